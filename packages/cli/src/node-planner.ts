@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { messageOf, NetloomError, valueAt } from '@netloom/core';
-import { planNode, readNodeRanges, type NodePlan, type PlanNodeOptions } from '@netloom/host';
+import { planNode, type NodePlan, type PlanNodeOptions } from '@netloom/host';
 import type { Invocation } from './command.js';
 import { formatNodePlan } from './format/node.js';
 import type { NodeFlags } from './node-flags.js';
+import { readNodeRanges } from './node-ranges.js';
 import { openFile } from './source.js';
 
 /** Reads every input once. The function that it returns makes a plan and prints it. */

@@ -1,5 +1,4 @@
 export { applyNodePlan } from './apply/apply.js';
-export { readNodeRanges } from './node-ranges.js';
 export { planNode } from './plan/plan.js';
 export type {
   ApplyNodeOptions,
