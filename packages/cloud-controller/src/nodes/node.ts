@@ -1,5 +1,4 @@
-import { PROVIDED_NODE_IP_ANNOTATION, type KubeObject } from '@netloom/core';
-import type { NodeAddress, NodeIdentity, NodeName, ProviderId } from '@netloom/core';
+import type { KubeObject, NodeAddress, NodeIdentity, NodeName, ProviderId } from '@netloom/core';
 import type { Resource } from '@netloom/kube';
 
 export const NODES: Resource = {
@@ -8,6 +7,9 @@ export const NODES: Resource = {
   plural: 'nodes',
   namespaced: false,
 };
+
+/** Where a kubelet with `--cloud-provider=external` puts its `--node-ip`. */
+export const PROVIDED_NODE_IP_ANNOTATION = 'alpha.kubernetes.io/provided-node-ip';
 
 export const UNINITIALIZED_TAINT = 'node.cloudprovider.kubernetes.io/uninitialized';
 export const SHUTDOWN_TAINT = 'node.cloudprovider.kubernetes.io/shutdown';

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startControlPlane, type ControlPlane } from '@netloom/control-plane';
-import { PROVIDED_NODE_IP_ANNOTATION, type KubeObject, type NodeAddress } from '@netloom/core';
+import type { KubeObject, NodeAddress } from '@netloom/core';
 import { connect, type Kube, type Resource } from '@netloom/kube';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
 import { runController, type ControllerOptions, type LogEntry } from '../index.js';
-import { NODES, toNode, UNINITIALIZED_TAINT } from '../nodes/node.js';
+import { NODES, PROVIDED_NODE_IP_ANNOTATION, toNode, UNINITIALIZED_TAINT } from '../nodes/node.js';
 import { memoryCloud } from './memory-cloud.js';
 
 const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };

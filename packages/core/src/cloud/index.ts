@@ -7,7 +7,7 @@ export type {
   NodeIdentity,
 } from './instances.js';
 export type { Hostname, InstanceId, NodeName, ProviderId } from './names.js';
-export { applyProvidedNodeIps, PROVIDED_NODE_IP_ANNOTATION } from './node-ip.js';
+export { applyProvidedNodeIps } from './node-ip.js';
 export type { NodeIpFailure, NodeIpResult } from './node-ip.js';
 export { defineCloud } from './plugin.js';
 export type { CloudAddon, CloudClusterFacts, CloudDefinition, CloudPlugin } from './plugin.js';

@@ -1,9 +1,6 @@
 import { parseKubernetesIp, type Cidr } from '../net/cidr.js';
 import type { NodeAddress } from './instances.js';
 
-/** Where a kubelet with `--cloud-provider=external` puts its `--node-ip`. */
-export const PROVIDED_NODE_IP_ANNOTATION = 'alpha.kubernetes.io/provided-node-ip';
-
 export interface NodeIpFailure {
   readonly kind:
     'unparseable' | 'not-a-pair' | 'dual-stack-disabled' | 'unspecified-in-pair' | 'not-found';
