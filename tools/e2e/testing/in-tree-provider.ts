@@ -4,10 +4,13 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { command } from './command.js';
-import { KUBE_LAB, type Lab } from './lab.js';
-import type { OpenStackLab } from './openstack.js';
+import { KUBE_LAB } from './kube-lab.js';
+import type { OpenStackLab } from './openstack-lab.js';
 
 const VERSION = '1.25.3';
+
+/** For `[Metadata]`. By default the provider may ask the metadata address, which is not the lab's. */
+export const NO_METADATA_SERVICE = { 'search-order': 'configDrive' };
 
 /** `$1` is the folder. The mark comes last, so that an interrupted install is done again. */
 const INSTALL = `
@@ -23,12 +26,16 @@ export async function installInTreeProvider(): Promise<string> {
   return join(folder, 'bin/kube-controller-manager');
 }
 
+interface Cluster {
+  readonly kubeconfig: string;
+  write(name: string, content: string): string;
+}
+
 /** Returns what ends it and resolves to its log. */
-export function startInTreeProvider(program: string, lab: Lab, cloud: OpenStackLab) {
+export function startInTreeProvider(program: string, lab: Cluster, cloud: OpenStackLab) {
   const conf = cloud.cloudConf({
     LoadBalancer: { 'use-octavia': 'true', 'manage-security-groups': 'true' },
-    // By default it may ask the metadata address, which is not the lab's.
-    Metadata: { 'search-order': 'configDrive' },
+    Metadata: NO_METADATA_SERVICE,
   });
   const flags = [
     '--cloud-provider=openstack',

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { bundleCli } from './bundle.js';
+import { KUBE_LAB } from './kube-lab.js';
 import { offerOpenStack } from './openstack-setup.js';
 
 declare module 'vitest' {
@@ -17,9 +18,8 @@ declare module 'vitest' {
 }
 
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  const script = join(import.meta.dirname, '../../lab/kubernetes/kube-lab');
   for (const step of ['check', 'install']) {
-    execFileSync(script, [step], { stdio: ['ignore', 2, 2] });
+    execFileSync(KUBE_LAB, [step], { stdio: ['ignore', 2, 2] });
   }
   const folder = mkdtempSync(join(tmpdir(), 'netloom-bundle-'));
   // Ctrl-C skips a teardown function.

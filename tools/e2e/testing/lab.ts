@@ -8,8 +8,8 @@ import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { inject } from 'vitest';
 import { command, type Command } from './command.js';
+import { KUBE_LAB } from './kube-lab.js';
 
-export const KUBE_LAB = join(import.meta.dirname, '../../lab/kubernetes/kube-lab');
 export const BUSYBOX = 'localhost/busybox:lab';
 
 export interface LabOptions {

@@ -1,7 +1,7 @@
 // Things that tests do to a cloud, through its API, so that they work on the real one too.
-import { vi } from 'vitest';
 import type { Network, Port, Router, Server, Subnet } from './resources.js';
 import type { TestCloud } from './test-cloud.js';
+import { waitUntil } from './wait.js';
 
 export interface BootOptions {
   readonly zone?: string;
@@ -10,9 +10,6 @@ export interface BootOptions {
   /** With these, the server has exactly those addresses, on a port that outlives it. */
   readonly addresses?: readonly string[];
 }
-
-const waitUntil = (check: () => Promise<boolean>) =>
-  vi.waitUntil(check, { timeout: 120_000, interval: 250 });
 
 export async function getServer(cloud: TestCloud, id: string): Promise<Server> {
   return (await cloud.member.nova.get<{ server: Server }>(`/servers/${id}`)).server;

@@ -1,5 +1,4 @@
 // Reads load balancers, and all else that a project holds, through the API of either cloud.
-import { vi } from 'vitest';
 import type {
   FloatingIp,
   Listener,
@@ -11,6 +10,7 @@ import type {
   SecurityGroup,
 } from './resources.js';
 import type { TestCloud } from './test-cloud.js';
+import { waitUntil } from './wait.js';
 
 export const LBAAS = '/v2.0/lbaas';
 
@@ -34,13 +34,10 @@ async function getOctavia<Row>(cloud: TestCloud, kind: string, id: string): Prom
 
 /** Resolves once nothing is pending, to `undefined` if the load balancer is gone by then. */
 export async function settled(cloud: TestCloud, id: string): Promise<LoadBalancer | undefined> {
-  const [balancer] = await vi.waitUntil(
-    async () => {
-      const rows = await listOctavia<LoadBalancer>(cloud, `loadbalancers?id=${id}`);
-      return !rows[0]?.provisioning_status.startsWith('PENDING_') && rows;
-    },
-    { timeout: 240_000, interval: 500 },
-  );
+  const [balancer] = await waitUntil(async () => {
+    const rows = await listOctavia<LoadBalancer>(cloud, `loadbalancers?id=${id}`);
+    return !rows[0]?.provisioning_status.startsWith('PENDING_') && rows;
+  }, 500);
   return balancer;
 }
 
