@@ -1,4 +1,4 @@
-import type { Bump, DefaultedValue, PortRule } from '@netloom/core';
+import type { Bump, Cluster, PortRule } from '@netloom/core';
 
 export interface ObjectRef {
   readonly apiVersion: string;
@@ -85,7 +85,7 @@ export interface Plan {
   /** Whether applying it would write anything. */
   readonly changed: boolean;
   readonly addons: readonly AddonPlan[];
-  readonly defaults: readonly DefaultedValue[];
+  readonly defaults: Cluster['defaults'];
   readonly warnings: readonly Notice[];
   /** With any of these, nothing at all is applied. */
   readonly blockers: readonly Blocker[];

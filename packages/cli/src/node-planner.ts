@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { messageOf, NetloomError, valueAt } from '@netloom/core';
-import { planNode, type NodePlan, type PlanNodeOptions } from '@netloom/host';
+import { planNode, type NodePlan } from '@netloom/host';
 import type { Invocation } from './command.js';
 import { formatNodePlan } from './format/node.js';
 import type { NodeFlags } from './node-flags.js';
@@ -41,13 +41,16 @@ async function askCluster({ flags, io, output }: Invocation<NodeFlags>): Promise
   const kube = await connect({ kubeconfig, context, env: io.env });
   try {
     output.progress(`Reading the Node ${nodeName} from ${kube.server}`);
-    return await readNodeRanges(kube, nodeName, { signal: io.signal });
+    return await readNodeRanges(kube, nodeName, io.signal);
   } finally {
     kube.close();
   }
 }
 
-async function readCa({ caCert, caKey }: NodeFlags): Promise<PlanNodeOptions['ca']> {
+async function readCa({
+  caCert,
+  caKey,
+}: NodeFlags): Promise<Record<'certificate' | 'key', string> | undefined> {
   if (caCert === undefined && caKey === undefined) return undefined;
   if (caCert === undefined || caKey === undefined) {
     throw new NetloomError('usage', '--ca-cert and --ca-key go together.', { hint: 'Pass both.' });

@@ -1,5 +1,5 @@
 import { NetloomError, valueAt } from '@netloom/core';
-import type { CallOptions, Kube } from '@netloom/kube';
+import type { Kube } from '@netloom/kube';
 
 const NODES = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
 
@@ -7,9 +7,9 @@ const NODES = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: fal
 export async function readNodeRanges(
   kube: Kube,
   name: string,
-  options: CallOptions = {},
+  signal: AbortSignal,
 ): Promise<string[]> {
-  const node = await kube.get({ resource: NODES, name }, options);
+  const node = await kube.get({ resource: NODES, name }, { signal });
   if (!node) {
     throw new NetloomError('node-not-found', `${kube.server} has no Node "${name}".`, {
       hint: "Name the Node with --node-name, or start the kubelet first. Before it has registered, pass --pod-cidr, or give no --kubeconfig or KUBECONFIG to use containerd's template.",

@@ -1,10 +1,10 @@
-import { openSource, type OpenSourceOptions } from '@netloom/addons';
+import { openSource } from '@netloom/addons';
 import { NetloomError, type Channel } from '@netloom/core';
 import type { Invocation } from './command.js';
 import type { FileFlag } from './flags.js';
 import { loadRegistry } from './registry.js';
 
-type Reading = Pick<OpenSourceOptions, 'plainManifest' | 'skipRemoteInputs'>;
+type Reading = Pick<Parameters<typeof openSource>[1], 'plainManifest' | 'skipRemoteInputs'>;
 
 /** Opens what `-f` names, and prints its warnings. */
 export function openFile(invocation: Invocation<FileFlag>, reading?: Reading): Promise<Channel> {

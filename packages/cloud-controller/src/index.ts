@@ -1,10 +1,2 @@
 export { runController } from './run.js';
-export type {
-  ControllerOptions,
-  LeaderElection,
-  LogEntry,
-  LoopName,
-  PlannedWrite,
-  Serving,
-  Timing,
-} from './types.js';
+export type { ControllerOptions, LogEntry, LoopName, PlannedWrite } from './types.js';

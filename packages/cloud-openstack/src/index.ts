@@ -2,8 +2,7 @@ import { defineCloud, type CloudPlugin, type CloudSettings } from '@netloom/core
 import { addonDefinition, type OpenStackOptions, type Options } from './addon/index.js';
 import type { NodePlaces, OpenStackNode } from './disks/index.js';
 
-export type { DiskCall, NodePlaces, OpenStackNode, StorageSettings } from './disks/index.js';
-export type { OpenStackOptions };
+export type { OpenStackNode, OpenStackOptions };
 
 export const openstack: CloudPlugin<OpenStackOptions, Options> = defineCloud({
   contract: 1,

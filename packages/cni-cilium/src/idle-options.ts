@@ -1,4 +1,4 @@
-import type { ClusterFacts, FieldPath, Finding } from '@netloom/core';
+import type { ClusterFacts, Finding } from '@netloom/core';
 import { chosenSettings } from './config/chosen.js';
 import { datapathOf } from './datapath.js';
 import type { Options } from './options.js';
@@ -9,7 +9,7 @@ export function idleOptions(options: Options, cluster: ClusterFacts): Finding[] 
   const { encryption } = datapathOf(cluster, options);
   const noMetrics = 'enablePrometheusMetrics is off';
   const noIPv4 = 'the cluster uses IPv6 alone';
-  const cases: [idle: boolean, path: FieldPath, reason: string][] = [
+  const cases: [idle: boolean, path: string[], reason: string][] = [
     [!serves && options.agentPrometheusPort !== 9090, ['agentPrometheusPort'], noMetrics],
     [!serves && options.metrics !== undefined, ['metrics'], noMetrics],
     [hubble?.enabled === false && !!hubble.metrics, ['hubble', 'metrics'], 'Hubble is off'],

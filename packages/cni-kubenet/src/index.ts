@@ -1,4 +1,4 @@
-import { defineCni, type CniDefinition, type CniPlugin } from '@netloom/core';
+import { defineCni, type CniPlugin } from '@netloom/core';
 import { masquerade } from './node/masquerade.js';
 import { bridgeFilter, CONFIG_FILE, network } from './node/network.js';
 import { optionsSchema, type KubenetOptions, type Options } from './options.js';
@@ -8,7 +8,7 @@ import { samples } from './samples.js';
 export { cni, type CniOptions } from './cni.js';
 export type { KubenetOptions };
 
-const family: Omit<CniDefinition<KubenetOptions, Options>, 'name' | 'description'> = {
+const family: Omit<CniPlugin<KubenetOptions, Options>, 'kind' | 'name' | 'description'> = {
   contract: 1,
   options: optionsSchema,
   samples,

@@ -1,2 +1,2 @@
-export { ControlPlaneError, type ControlPlaneErrorCode } from './errors.js';
-export { startControlPlane, type ControlPlane, type ControlPlaneOptions } from './start.js';
+export { ControlPlaneError } from './errors.js';
+export { startControlPlane, type ControlPlane } from './start.js';

@@ -1,12 +1,14 @@
-export interface OwnerReference {
+// Aliases, because a plugin's declarations can spell out an alias that the entry does not export.
+
+type OwnerReference = {
   readonly apiVersion: string;
   readonly kind: string;
   readonly name: string;
   readonly uid: string;
   readonly controller?: boolean;
-}
+};
 
-export interface ManagedFieldsEntry {
+type ManagedFieldsEntry = {
   readonly manager?: string;
   readonly operation?: string;
   readonly apiVersion?: string;
@@ -14,9 +16,9 @@ export interface ManagedFieldsEntry {
   readonly subresource?: string;
   readonly fieldsType?: string;
   readonly fieldsV1?: Record<string, unknown>;
-}
+};
 
-export interface ObjectMeta {
+export type ObjectMeta = {
   name: string;
   namespace?: string;
   labels?: Record<string, string>;
@@ -29,7 +31,7 @@ export interface ObjectMeta {
   finalizers?: string[];
   ownerReferences?: OwnerReference[];
   managedFields?: ManagedFieldsEntry[];
-}
+};
 
 /** A Kubernetes object as plain JSON. */
 export interface KubeObject {

@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { openstack, openstackNode } from '@netloom/cloud-openstack';
-import type { NodePlaces, OpenStackNode } from '@netloom/cloud-openstack';
+import { openstack, openstackNode, type OpenStackNode } from '@netloom/cloud-openstack';
 import { messageOf, NetloomError } from '@netloom/core';
 import type { CloudCall, CloudSettings, SourceFile } from '@netloom/core';
 import { createController } from './controller/index.js';
@@ -9,6 +8,9 @@ import { createIdentity } from './identity.js';
 import { createExclusive } from './locks.js';
 import { createNode, type NodeSettings } from './node/index.js';
 import type { Services } from './protocol/index.js';
+
+/** Where the node service looks for disks and metadata. */
+export type NodePlaces = Parameters<typeof openstackNode>[1];
 
 export interface Driver {
   readonly services: Services;

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
-import type { NodePlaces } from '@netloom/cloud-openstack';
 import type { Diagnostic } from '@netloom/core';
 import { CommanderError } from 'commander';
-import { createDriver } from './driver.js';
+import { createDriver, type NodePlaces } from './driver.js';
 import { parseFlags, type Flags } from './flags.js';
 import { callLine, diagnosticLine, errorLines } from './log.js';
 import { serve } from './server.js';

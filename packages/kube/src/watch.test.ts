@@ -1,9 +1,10 @@
 import type { KubeObject } from '@netloom/core';
 import { expect, it, onTestFinished } from 'vitest';
-import { connect, type Kube, type Resource, type WatchOptions } from './index.js';
+import { connect, type Kube, type Resource } from './index.js';
 import { kubeconfig, tempFile } from './testing/fixtures.js';
 import { useControlPlane } from './testing/plane.js';
 import { faultProxy, reply, serve } from './testing/servers.js';
+import type { WatchOptions } from './types.js';
 
 const real = useControlPlane();
 const MAPS: Resource = {

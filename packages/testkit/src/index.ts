@@ -1,4 +1,3 @@
 export { describeCloudAddons, describeCni } from './cni.js';
 export { describeCloudProvider } from './provider/suite.js';
 export type { TestBalancer, TestCloud, TestRoute, TestServer } from './provider/types.js';
-export type { CniSuiteOptions } from './types.js';

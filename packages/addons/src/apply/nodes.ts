@@ -1,6 +1,7 @@
-import type { KubeObject, RollingUpdateScope } from '@netloom/core';
+import type { KubeObject } from '@netloom/core';
 import { isKubeError } from '@netloom/kube';
 import { NODES } from '../objects/resources.js';
+import type { RollingUpdateScope } from '../records/release.js';
 import { all, type Session } from '../session.js';
 
 const NEEDS_UPDATE = 'kops.k8s.io/needs-update';

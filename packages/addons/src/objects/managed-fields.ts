@@ -1,5 +1,7 @@
-import { isRecord, type KubeObject, type ManagedFieldsEntry } from '@netloom/core';
+import { isRecord, type KubeObject } from '@netloom/core';
 import { child, isEmpty, partition, union, without, type FieldSet } from './field-sets.js';
+
+type ManagedFieldsEntry = NonNullable<KubeObject['metadata']['managedFields']>[number];
 
 const MANAGER = 'netloom';
 

@@ -1,13 +1,8 @@
-import {
-  bumpsBetween,
-  NETWORKING_LABEL,
-  type KubeObject,
-  type RollingUpdateScope,
-} from '@netloom/core';
+import { bumpsBetween, NETWORKING_LABEL, type KubeObject } from '@netloom/core';
 import { DAEMON_SET, NAMESPACE, refAt, typeOf } from '../objects/identity.js';
 import { stampOf } from '../objects/pod-template.js';
 import { agrees } from '../records/annotation.js';
-import type { Debts } from '../records/release.js';
+import type { Debts, RollingUpdateScope } from '../records/release.js';
 import type { StoredRelease } from '../records/store.js';
 import type { AddonAction, AddonPlan, ObjectChange } from '../types.js';
 import { captureBaseline } from './baseline.js';

@@ -1,4 +1,4 @@
-import type { DefaultedValue, Registry } from '@netloom/core';
+import type { Registry } from '@netloom/core';
 import { surplusRecords } from '../records/store.js';
 import { all } from '../session.js';
 import type { AddonPlan, Consent, Plan } from '../types.js';
@@ -24,7 +24,7 @@ export interface Intent {
   readonly provider?: string;
   /** Shown, unless a switch removes them. */
   readonly leftovers?: readonly AddonPlan[];
-  readonly defaults?: readonly DefaultedValue[];
+  readonly defaults?: Plan['defaults'];
   readonly remarks?: readonly Remark[];
 }
 

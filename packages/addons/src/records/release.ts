@@ -1,7 +1,9 @@
-import type { PortRule, RollingUpdateScope } from '@netloom/core';
+import type { ChannelEntry, PortRule } from '@netloom/core';
 import type { AddonAction, ObjectRef } from '../types.js';
 
 // These types are the stored format: docs/stored-state.md describes it, and a fixture holds it still.
+
+export type RollingUpdateScope = NonNullable<ChannelEntry['needsRollingUpdate']>;
 
 /** What a source asks of one add-on, apart from the objects themselves. */
 export interface ReleaseSpec {

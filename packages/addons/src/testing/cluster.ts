@@ -4,7 +4,9 @@ import { startControlPlane, type ControlPlane } from '@netloom/control-plane';
 import type { Channel } from '@netloom/core';
 import { connect, type Kube } from '@netloom/kube';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
-import { applyPlan, planAddons, type ApplyOptions, type PlanOptions } from '../index.js';
+import type { ApplyOptions } from '../apply/apply.js';
+import { applyPlan, planAddons } from '../index.js';
+import type { PlanOptions } from '../plan/planners.js';
 import { startProxy } from './proxy.js';
 
 // Tests read and write live objects freely.

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { ControllerOptions, LogEntry, LoopName, Serving } from '@netloom/cloud-controller';
+import type { ControllerOptions, LogEntry, LoopName } from '@netloom/cloud-controller';
 import { NetloomError } from '@netloom/core';
 import { Option } from 'commander';
 import { readCloudConfig, readFlagFile } from '../cloud.js';
@@ -81,7 +81,7 @@ function loopsOf({ controllers = ['*'], configureCloudRoutes }: ControllerFlags)
 async function servingOf(
   flags: ControllerFlags,
   signal: AbortSignal,
-): Promise<Serving | undefined> {
+): Promise<ControllerOptions['serving']> {
   // A dry run is made beside a running controller, which has the usual port.
   const { securePort: port = flags.dryRun ? 0 : 10_258, tlsCertFile, tlsPrivateKeyFile } = flags;
   if (port === 0) return undefined;

@@ -1,9 +1,8 @@
-import type { FieldChange } from '@netloom/addons';
 import { expect, it } from 'vitest';
 import { formatChange } from './changes.js';
 import { paint } from './text.js';
 
-function printed(field: Omit<FieldChange, 'path'>) {
+function printed(field: { before?: unknown; after?: unknown }) {
   const object = { apiVersion: 'v1', kind: 'ConfigMap', name: 'c' };
   const lines = formatChange({ object, action: 'update', fields: [{ path: 'f', ...field }] });
   return paint(lines.slice(1)).replace(/^ {4}/gm, '').trimEnd();

@@ -1,4 +1,4 @@
-import type { FieldChange, ObjectChange, ObjectRef } from '@netloom/addons';
+import type { ObjectChange, ObjectRef } from '@netloom/addons';
 import { toYaml } from '@netloom/core';
 import { structuredPatch } from 'diff';
 import { indent, toned, type Line, type Tone } from './text.js';
@@ -34,7 +34,7 @@ export function formatChange({ object, action, reason, fields }: ObjectChange): 
   ];
 }
 
-function formatField({ path, before, after }: FieldChange): Line[] {
+function formatField({ path, before, after }: ObjectChange['fields'][number]): Line[] {
   if (before === undefined && after === undefined) return [[toned('yellow', `~ ${path}`)]];
   if (before === undefined) return formatValue('+', path, after);
   if (after === undefined) return formatValue('-', path, before);

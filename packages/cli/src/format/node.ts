@@ -1,4 +1,4 @@
-import type { ComponentFlag, NodeChange, NodePlan, SkippedWork } from '@netloom/host';
+import type { NodeChange, NodePlan } from '@netloom/host';
 import { formatChange } from './changes.js';
 import { count, indent, paragraphs, toned, type Line } from './text.js';
 
@@ -37,7 +37,7 @@ function formatNodeChange(change: NodeChange): Line[] {
   return formatChange({ object: { apiVersion: '', kind, name }, action, reason, fields });
 }
 
-function formatSkipped(skipped: readonly SkippedWork[]): Line[] {
+function formatSkipped(skipped: NodePlan['skipped']): Line[] {
   return [...new Set(skipped.map(({ reason }) => reason))].flatMap((reason) => [
     [toned('yellow', 'Skipped'), `, as ${reason}:`],
     ...indent(
@@ -48,7 +48,7 @@ function formatSkipped(skipped: readonly SkippedWork[]): Line[] {
   ]);
 }
 
-function formatFlags(flags: readonly ComponentFlag[]): Line[] {
+function formatFlags(flags: NodePlan['flags']): Line[] {
   return [...new Set(flags.map(({ component }) => component))].flatMap((component) => [
     [toned('cyan', `Flags for ${component}:`)],
     ...indent(

@@ -1,7 +1,5 @@
-import type { explainOption } from '@netloom/core';
+import type { OptionHelp } from '@netloom/core';
 import { indent, paragraphs, table, toned, type Line } from './text.js';
-
-type OptionHelp = ReturnType<typeof explainOption>;
 
 const WIDTH = 88;
 

@@ -1,5 +1,5 @@
-import type { AddonAction, AddonPlan, Blocker, Plan, Restart } from '@netloom/addons';
-import type { DefaultedValue, PortRule } from '@netloom/core';
+import type { AddonPlan, Plan } from '@netloom/addons';
+import type { PortRule } from '@netloom/core';
 import { formatChange, nameOf } from './changes.js';
 import { count, indent, labelled, paragraphs, toned, type Line, type Tone } from './text.js';
 
@@ -9,7 +9,7 @@ export interface Target {
   readonly context?: string;
 }
 
-const ACTION_TONES: Record<AddonAction, Tone> = {
+const ACTION_TONES: Record<AddonPlan['action'], Tone> = {
   install: 'green',
   adopt: 'cyan',
   upgrade: 'yellow',
@@ -40,7 +40,7 @@ export function formatPlan(plan: Plan, target: Target): Line[] {
   ]);
 }
 
-export function formatDefault({ field, value, origin }: DefaultedValue): Line {
+export function formatDefault({ field, value, origin }: Plan['defaults'][number]): Line {
   return [`Default: ${field} is ${value} (${origin})`];
 }
 
@@ -67,7 +67,7 @@ function formatAddon(addon: AddonPlan): Line[] {
   ];
 }
 
-function formatRestart({ workload, reason, pending }: Restart): Line {
+function formatRestart({ workload, reason, pending }: AddonPlan['restarts'][number]): Line {
   const pods = `the pods of ${nameOf(workload)}`;
   return pending
     ? [toned('yellow', 'Pending: '), `${pods} change only when deleted (OnDelete): ${reason}`]
@@ -80,7 +80,7 @@ function formatPort({ protocol, port, purpose }: PortRule): Line {
   return [toned('cyan', 'Open between nodes: '), `${traffic}, for ${purpose}`];
 }
 
-function formatBlocker({ addon, message, consent }: Blocker): Line[] {
+function formatBlocker({ addon, message, consent }: Plan['blockers'][number]): Line[] {
   return [
     ...labelled([toned('red', 'Blocked: ')], aboutAddon(addon, message)),
     ...indent(consent ? [['To go ahead anyway, pass ', toned('bold', `--allow-${consent}`)]] : []),

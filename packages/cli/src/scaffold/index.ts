@@ -1,5 +1,5 @@
 import { createRegistry, defineCni, reviewBumps } from '@netloom/core';
-import type { CniPlugin, KubeObject, OptionsSchema, Plugin } from '@netloom/core';
+import type { CniPlugin, KubeObject, Plugin } from '@netloom/core';
 import { findAgent } from './agent.js';
 import type { PluginNames } from './names.js';
 import { objectFiles, type Files } from './object-files.js';
@@ -7,7 +7,7 @@ import { sourceFiles, VARIANT } from './source-files.js';
 import { SAMPLE } from './starter.js';
 
 const anything = (): Record<string, unknown> => ({ type: 'object' });
-const NO_OPTIONS: OptionsSchema = {
+const NO_OPTIONS: CniPlugin['options'] = {
   '~standard': {
     version: 1,
     vendor: 'netloom',

@@ -1,4 +1,4 @@
-import type { CloudDefinition } from '@netloom/core';
+import type { CloudPlugin } from '@netloom/core';
 import { controllerAddon } from './controller/index.js';
 import { checkController } from './controller/rules.js';
 import { checkCsi, csiAddon } from './csi/index.js';
@@ -9,7 +9,7 @@ export type { OpenStackOptions, Options };
 
 /** The plugin's part in a cluster file, to be spread into `defineCloud`. It needs no client. */
 export const addonDefinition: Pick<
-  CloudDefinition<OpenStackOptions, Options>,
+  CloudPlugin<OpenStackOptions, Options>,
   'options' | 'samples' | 'addons' | 'validate'
 > = {
   options: optionsSchema,

@@ -1,2 +1,2 @@
 export { createNode } from './node.js';
-export type { DiskCall, NodePlaces, OpenStackNode, StorageSettings } from './types.js';
+export type { NodePlaces, OpenStackNode } from './types.js';

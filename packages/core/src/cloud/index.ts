@@ -8,9 +8,9 @@ export type {
 } from './instances.js';
 export type { Hostname, InstanceId, NodeName, ProviderId } from './names.js';
 export { applyProvidedNodeIps } from './node-ip.js';
-export type { NodeIpFailure, NodeIpResult } from './node-ip.js';
+export type { NodeIpResult } from './node-ip.js';
 export { defineCloud } from './plugin.js';
-export type { CloudAddon, CloudClusterFacts, CloudDefinition, CloudPlugin } from './plugin.js';
+export type { CloudAddon, CloudClusterFacts, CloudPlugin } from './plugin.js';
 export type {
   CloudCall,
   CloudFeature,

@@ -4,4 +4,4 @@ export { explainOption, type OptionHelp } from './help.js';
 export { readCluster } from './read.js';
 export { clusterFileSchema } from './schema.js';
 export { clusterFromSettings, type CloudAddonSettings } from './settings.js';
-export type { Cluster, ClusterFacts, DefaultedValue, Endpoint, Patch } from './types.js';
+export type { Cluster, ClusterFacts, Patch } from './types.js';

@@ -1,15 +1,17 @@
 import type { Diagnostic } from '../diagnostics.js';
 import type { CniTraits } from '../plugin.js';
 
-export interface Endpoint {
+// Aliases, because a plugin's declarations can spell out an alias that the entry does not export.
+
+export type Endpoint = {
   readonly host: string;
   readonly port: number;
-}
+};
 
-export interface EgressProxy extends Endpoint {
+export type EgressProxy = Endpoint & {
   /** Comma-separated, as in `NO_PROXY`. */
   readonly excludes: string;
-}
+};
 
 /** What plugins see of a cluster: the same shape for every version of the file, with defaults filled in. */
 export interface ClusterFacts {

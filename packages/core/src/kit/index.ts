@@ -4,4 +4,4 @@ export { parseQuantity } from './quantity.js';
 export { serviceAccountWithRoles, type AccessRule } from './rbac.js';
 export { suggest } from '../options/suggest.js';
 export { decodeText } from '../yaml/decode.js';
-export { parseYaml, type ParseOptions, type YamlDocument } from '../yaml/parse.js';
+export { parseYaml, type YamlDocument } from '../yaml/parse.js';

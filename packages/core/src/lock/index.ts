@@ -1,2 +1,2 @@
 export { reviewBumps } from './review.js';
-export type { AddonReview, BumpFiles, BumpReview } from './types.js';
+export type { AddonReview, BumpReview } from './types.js';

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { acquireLease, type ConnectOptions, type Kube, type LeaseOptions } from '../index.js';
+import { acquireLease, type Kube } from '../index.js';
 import { at, clientFor, failureOf } from '../testing/fixtures.js';
 import { useControlPlane } from '../testing/plane.js';
 import { faultProxy, type Exchange } from '../testing/servers.js';
+import type { ConnectOptions } from '../types.js';
+import type { LeaseOptions } from './acquire.js';
 import { LEASES, specOf } from './record.js';
 
 const real = useControlPlane();
