@@ -1,5 +1,5 @@
 import { ipFamily, NetloomError } from '@netloom/core';
-import type { ControllerOptions, LoopName, Timing } from './types.js';
+import type { ControllerOptions, LoopName, Periods, Timing } from './types.js';
 
 export interface Settings {
   readonly loops: readonly LoopName[];
@@ -28,7 +28,7 @@ const TIMING: Timing = {
 export function settingsOf(options: ControllerOptions): Settings {
   const timing = Object.entries(TIMING).map(([name, usual]) => [
     name,
-    positive(`timing.${name}`, options.timing?.[name as keyof Timing] ?? usual),
+    positive(`timing.${name}`, options.timing?.[name as keyof Periods] ?? usual),
   ]);
   return {
     loops: options.loops ?? ['cloud-node', 'cloud-node-lifecycle', 'route', 'service'],

@@ -39,7 +39,7 @@ export interface Serving {
 }
 
 /** In milliseconds. */
-export interface Timing {
+export interface Periods {
   /** Between looks at the Nodes that are not Ready. Defaults to 5 s. */
   readonly nodeMonitorMs: number;
   /** Between refreshes of every Node's addresses. Defaults to 5 min. */
@@ -48,6 +48,10 @@ export interface Timing {
   readonly routeResyncMs: number;
   /** Between repairs of drift, each of one load balancer. Defaults to 3 min. */
   readonly serviceRepairMs: number;
+}
+
+/** Adds the waits that are no option. Tests shorten them through `timing` all the same. */
+export interface Timing extends Periods {
   /** How long the Nodes must be still before load balancers follow, waiting ten times that at most. Defaults to 1 s. */
   readonly memberSettleMs: number;
   /** The wait after a failure doubles from the first of these to the second: 0.5 s to 1 min. */
@@ -83,6 +87,6 @@ export interface ControllerOptions extends Pick<CloudSettings, 'config' | 'env'>
   readonly serving?: Serving;
   /** With this, nothing is written and no Lease is taken. Each write is reported here instead. */
   readonly dryRun?: (write: PlannedWrite) => void;
-  readonly timing?: Partial<Timing>;
+  readonly timing?: Partial<Periods>;
   readonly onLog?: (entry: LogEntry) => void;
 }

@@ -53,8 +53,6 @@ export interface WatchOptions<T> extends Omit<ListOptions, 'metadataOnly'> {
   onDelete(item: T): void;
   /** A request failed, and will be made again. */
   onError?(error: unknown): void;
-  /** The first wait before another try. It doubles up to 100 times that. Defaults to 200 ms. */
-  readonly retryDelayMs?: number;
 }
 
 /** Every write is made as field manager `netloom`. */

@@ -37,7 +37,6 @@ function follow(kube: Kube, group: string, overrides: Partial<WatchOptions<KubeO
   const done = kube.watch(MAPS, {
     signal: stop.signal,
     labelSelector: `group=${group}`,
-    retryDelayMs: 1,
     select: (object) => object,
     onList: (all) => seen.push(`list ${all.map(({ metadata }) => metadata.name)}`),
     onChange: ({ metadata }) => seen.push(`change ${metadata.name}`),

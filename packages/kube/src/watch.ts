@@ -10,6 +10,7 @@ import type { Resource, WatchOptions } from './types.js';
 // The server ends each request after this long, or up to twice it, so that watchers spread out.
 const REQUEST_SECONDS = 150;
 const GRACE_SECONDS = 15;
+const FIRST_DELAY_MS = 200;
 const MAX_DELAY_FACTOR = 100;
 /** A request that lasted this long was a working one, however it ended. */
 const STEADY_MS = 10_000;
@@ -19,7 +20,7 @@ export async function watch<T>(
   resource: Resource,
   options: WatchOptions<T>,
 ): Promise<void> {
-  const { signal, select, retryDelayMs = 200 } = options;
+  const { signal, select } = options;
   let version: string | undefined;
   let setbacks = 0;
 
@@ -47,7 +48,7 @@ export async function watch<T>(
       if (!isKubeError(error, 410)) options.onError?.(error);
     }
     if (performance.now() - since > STEADY_MS) setbacks = 0;
-    const delayMs = retryDelayMs * Math.min(2 ** setbacks++, MAX_DELAY_FACTOR);
+    const delayMs = FIRST_DELAY_MS * Math.min(2 ** setbacks++, MAX_DELAY_FACTOR);
     await sleep(delayMs * (1 - Math.random() / 4), signal).catch(() => undefined);
   }
 }

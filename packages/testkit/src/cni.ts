@@ -22,7 +22,7 @@ export function describeCloudAddons(plugin: CloudPlugin, options: CniSuiteOption
 }
 
 function describePlugin(plugin: Plugin, options: CniSuiteOptions): void {
-  const directory = (): string => options.directory ?? packageOf(expect.getState().testPath ?? '');
+  const directory = (): string => packageOf(expect.getState().testPath ?? '');
   const checks = checksOf(subjectOf(plugin, options), { directory, withCluster });
   // One check moves the clock, so none may run beside another.
   describe(`${plugin.name} conforms`, { concurrent: false, timeout: TIMEOUT_MS }, () => {

@@ -12,6 +12,4 @@ export interface CniSuiteOptions {
   readonly crds?: readonly KubeObject[];
   /** Workloads whose selector changed on purpose, each with the revision that changed it. */
   readonly recreated?: Readonly<Record<string, number>>;
-  /** The plugin's package. By default, the one that the test file is in. */
-  readonly directory?: string;
 }

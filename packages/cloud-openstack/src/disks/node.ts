@@ -10,7 +10,8 @@ export function createNode(
   places: NodePlaces = {},
   clock: Clock = systemClock,
 ): OpenStackNode {
-  const { devDir = '/dev', sysDir = join(devDir, '../sys'), diskWaitMs = 30_000 } = places;
+  const { devDir = '/dev', diskWaitMs = 30_000 } = places;
+  const sysDir = join(devDir, '../sys');
   const sections = readSections(settings);
   const metadata = createMetadata(sections, {
     serviceUrl: places.metadataUrl,

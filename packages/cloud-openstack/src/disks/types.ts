@@ -25,10 +25,8 @@ export interface OpenStackNode {
 
 /** Where to look. The defaults are those of an OpenStack server. */
 export interface NodePlaces {
-  /** Stands in for `/dev`. */
+  /** Stands in for `/dev`. The `sys` beside it stands in for `/sys`. */
   readonly devDir?: string;
-  /** Stands in for `/sys`. By default it is beside `devDir`. */
-  readonly sysDir?: string;
   /** The metadata service's URL. */
   readonly metadataUrl?: string;
   /** How long a disk may take to appear. The default is 30 s. */

@@ -4,4 +4,5 @@ export { parseQuantity } from './quantity.js';
 export { serviceAccountWithRoles, type AccessRule } from './rbac.js';
 export { suggest } from '../options/suggest.js';
 export { decodeText } from '../yaml/decode.js';
-export { parseYaml, type YamlDocument } from '../yaml/parse.js';
+export type { YamlDocument } from '../yaml/parse.js';
+export { parseYaml } from './yaml.js';

@@ -6,7 +6,7 @@ import { reviewBumps, type AddonReview, type Plugin } from '@netloom/core';
 export function packageOf(path: string): string {
   const folder = dirname(path);
   if (existsSync(join(folder, 'package.json'))) return folder;
-  if (folder === path) throw new Error('The test file is in no package. State "directory".');
+  if (folder === path) throw new Error("The test file must be in the plugin's package.");
   return packageOf(folder);
 }
 
