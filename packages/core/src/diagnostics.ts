@@ -21,6 +21,7 @@ export interface SourceLocation {
   readonly text?: string;
 }
 
+/** A finding with its place in a file, where that is known. */
 export interface Diagnostic extends Omit<Finding, 'path'> {
   /** Such as `spec.networking.weave.mtu`. */
   readonly field?: string;

@@ -27,10 +27,12 @@ export class NetloomError extends Error {
   }
 }
 
+/** Use it in place of `instanceof`, which fails across the ESM and CommonJS builds. */
 export function isNetloomError(error: unknown): error is NetloomError {
   return typeof error === 'object' && error !== null && MARK in error;
 }
 
+/** The message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

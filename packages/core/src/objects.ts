@@ -63,10 +63,12 @@ export function createOnly<T extends BuiltObject>(object: T): T {
   return { ...object, metadata: { ...object.metadata, annotations } };
 }
 
+/** Whether `createOnly` has marked the object. */
 export function isCreateOnly(object: BuiltObject): boolean {
   return object.metadata?.annotations?.[CREATE_ONLY] === 'true';
 }
 
+/** Whether the value is a map: an object, and not a list. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

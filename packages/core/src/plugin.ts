@@ -39,6 +39,7 @@ export interface AddonFacts {
   readonly podCIDRs?: readonly string[];
 }
 
+/** What a guard says of a change to a running cluster. */
 export interface GuardFinding {
   /** `block` needs the operator's consent to disruption. No consent lifts `refuse`. */
   readonly severity: 'refuse' | 'block' | 'warn';
@@ -48,6 +49,7 @@ export interface GuardFinding {
 
 export type RollingUpdateScope = 'control-plane' | 'workers' | 'all';
 
+/** A set of objects that is versioned, applied and rolled back as one. */
 export interface AddonDefinition<Options = unknown, Facts = ClusterFacts> {
   /** As kOps names it, such as `networking.weave`. */
   readonly name: string;
@@ -130,6 +132,7 @@ export interface CniPlugin<Input = unknown, Options = Input> extends CniDefiniti
   readonly kind: 'cni';
 }
 
+/** Makes a CNI plugin, whose `validate` also checks each add-on's `supports`. */
 export function defineCni<Input, Options>(
   definition: CniDefinition<Input, Options>,
 ): CniPlugin<Input, Options> {

@@ -8,6 +8,7 @@ import { CONTRACT_VERSION, type AddonDefinition, type CniPlugin } from './plugin
 
 export type Plugin<Input = unknown> = CniPlugin<Input, unknown> | CloudPlugin<Input, unknown>;
 
+/** The loaded plugins, and their add-ons by name. */
 export interface Registry {
   readonly cnis: readonly CniPlugin[];
   /** By name or alias. */

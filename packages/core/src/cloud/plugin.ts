@@ -44,6 +44,7 @@ export interface CloudPlugin<Input = unknown, Options = Input> extends CloudDefi
   readonly kind: 'cloud';
 }
 
+/** Makes a cloud plugin, whose `validate` also checks each enabled add-on's `supports`. */
 export function defineCloud<Input = unknown, Options = Input>(
   definition: CloudDefinition<Input, Options>,
 ): CloudPlugin<Input, Options> {

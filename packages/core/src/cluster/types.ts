@@ -64,6 +64,7 @@ export interface DefaultedValue {
   readonly origin: string;
 }
 
+/** A cluster file, read and checked. */
 export interface Cluster extends ClusterFacts {
   /** The plugin's own name and its parsed options. Absent for `cni: {}` or no provider. */
   readonly networking?: { readonly provider: string; readonly options: unknown };
