@@ -23,7 +23,7 @@ export async function pollUntil(
   isDone: () => Promise<boolean>,
 ): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
-  for (let delay = 20; !(await isDone()); delay = Math.min(delay * 2, 1000)) {
+  for (let delay = 20; !(await isDone()); delay = Math.min(delay * 1.2, 1000)) {
     const left = deadline - Date.now();
     if (left <= 0) return false;
     await setTimeout(Math.min(delay, left), undefined, { signal }).catch(() =>

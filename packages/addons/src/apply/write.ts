@@ -1,7 +1,7 @@
-import { NetloomError, valueAt, type KubeObject } from '@netloom/core';
+import { NetloomError, type KubeObject } from '@netloom/core';
 import { isKubeError, type Address } from '@netloom/kube';
 import type { FieldSet } from '../objects/field-sets.js';
-import { CRD, describe, refAt, typeOf } from '../objects/identity.js';
+import { describe, refAt } from '../objects/identity.js';
 import { hasInheritedFields, inheritFields } from '../objects/managed-fields.js';
 import { refusalOf } from '../objects/mask.js';
 import { defaultsInTheWay } from '../objects/placeholders.js';
@@ -30,7 +30,6 @@ export function writeStep(
     const written = item.createOnly
       ? await createIfAbsent(context, address, body)
       : await onceKnown(context, () => kube.apply(address, body, { signal }), schemaIsNew);
-    if (typeOf(item.object) === CRD) await waitUntilEstablished(context, address, written);
     if (action !== 'none') context.report({ type: 'object', addon, object: item.object, action });
     return written;
   });
@@ -124,36 +123,8 @@ async function waitUntilGone(
   );
 }
 
-async function waitUntilEstablished(
-  context: ApplyContext,
-  address: Address,
-  written: KubeObject | undefined,
-): Promise<void> {
-  const { kube, signal, timeoutMs } = context;
-  let crd = written;
-  const condition = (type: string): unknown =>
-    [valueAt(crd, 'status', 'conditions') ?? []]
-      .flat()
-      .find((one) => valueAt(one, 'type') === type);
-  const isEstablished = (): boolean => valueAt(condition('Established'), 'status') === 'True';
-  if (isEstablished()) return;
-  await pollUntil(context, timeoutMs, async () => {
-    crd = await kube.get(address, { signal });
-    return isEstablished() || valueAt(condition('NamesAccepted'), 'status') === 'False';
-  });
-  if (isEstablished()) return;
-  const cause = valueAt(condition('NamesAccepted'), 'message') ?? 'the server gives no reason';
-  throw new NetloomError(
-    'crd-not-established',
-    `The CRD ${address.name} did not become established: ${cause}.`,
-    {
-      hint: 'Mend the cause, then apply again.',
-    },
-  );
-}
-
 /** Names the object in a refusal. The server's error is not kept as the cause, since it may quote a Secret. */
-async function naming<T>(address: Address, write: () => Promise<T>): Promise<T> {
+export async function naming<T>(address: Address, write: () => Promise<T>): Promise<T> {
   try {
     return await write();
   } catch (error) {

@@ -1,0 +1,54 @@
+// What each kind of run may ask of the server. Times vary; these counts do not.
+import { expect, it } from 'vitest';
+import { useCluster } from '../testing/cluster.js';
+import { channel, configMap, reading } from '../testing/objects.js';
+
+const cluster = useCluster();
+
+const source = (mtu: string) =>
+  channel([
+    { name: 'net', objects: [configMap('config', { mtu }), reading('app', 'config')] },
+    { name: 'bulk', objects: Array.from({ length: 100 }, (_, index) => configMap(`c${index}`)) },
+  ]);
+
+async function requestsOf(run: () => Promise<unknown>) {
+  cluster.proxy.requests.length = 0;
+  await run();
+  // A slow run renews its lease.
+  return cluster.proxy.requests
+    .filter(({ url }) => !url.includes('/leases'))
+    .map(({ method, url, writes }) => {
+      const verb = method === 'GET' ? 'read' : writes ? 'write' : 'try';
+      return `${verb} ${url.split('?')[0]!.split('/').at(-1)}`;
+    });
+}
+
+it('reads, tries and writes each new object once', async () => {
+  const requests = await requestsOf(() => cluster.apply(source('1')));
+  expect(requests.filter((one) => one.endsWith(' c7'))).toEqual(['read c7', 'try c7', 'write c7']);
+  expect(requests.length).toBe(3 * 102 + 11);
+});
+
+it('lists each kind once when there is nothing to do', async () => {
+  await cluster.apply(source('1'));
+  expect((await requestsOf(() => cluster.apply(source('1')))).sort()).toEqual(
+    ['api', 'apis', 'configmaps', 'daemonsets', 'namespaces']
+      .concat('netloom.bulk.v1', 'netloom.net.v1', 'secrets', 'version')
+      .map((name) => `read ${name}`),
+  );
+});
+
+it('sends only a changed object and the workload that reads it', async () => {
+  await cluster.apply(source('1'));
+  const requests = await requestsOf(() => cluster.apply(source('2')));
+  expect(requests.filter((one) => !one.startsWith('read'))).toEqual([
+    'try config',
+    'try app',
+    'write netloom.net.v2',
+    'write config',
+    'write app',
+    'write netloom.net.v2',
+    'write kube-system',
+  ]);
+  expect(requests.length).toBe(19);
+});
