@@ -125,8 +125,19 @@ async function buildManifest(
     }
   }
   const objects = finishObjects(own.objects, variant, cluster);
-  const text = toYaml(objects);
-  return { digest: digestOf(text), text, warnings: own.unread, objects: () => objects };
+  // Writing YAML costs more than building, and not every caller needs it.
+  const text = once(() => toYaml(objects));
+  const digest = once(() => digestOf(text()));
+  return {
+    get text() {
+      return text();
+    },
+    get digest() {
+      return digest();
+    },
+    warnings: own.unread,
+    objects: () => objects,
+  };
 }
 
 /** The variants that some version of Kubernetes installs together with this one. */

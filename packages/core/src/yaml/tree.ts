@@ -183,6 +183,13 @@ export function buildTrees(text: string, events: readonly Event[], reporter: Rep
 export function toValue(node: Node): unknown {
   if (node.kind === 'scalar') return node.value;
   if (node.kind === 'list') return node.items.map(toValue);
-  // Unlike assignment, fromEntries makes `__proto__` an ordinary key.
-  return Object.fromEntries(Array.from(node.entries, ([key, entry]) => [key, toValue(entry.node)]));
+  // Several times faster than `Object.fromEntries`, which shows on large CRDs.
+  let object: Record<string, unknown> = {};
+  node.entries.forEach((entry, key) => {
+    const value = toValue(entry.node);
+    // Assignment would take this key for the prototype.
+    if (key === '__proto__') object = { ...object, [key]: value };
+    else object[key] = value;
+  });
+  return object;
 }
