@@ -70,7 +70,7 @@ function exchange(
       if (!head || stream.rstCode) return reject(lost());
       resolve({ status: Number(head[':status']), headers: head, body: Buffer.concat(chunks) });
     });
-    stream.on('close', () => reject(lost()));
+    stream.on('close', () => stream.readableEnded || reject(lost()));
     if (body) stream.end(body);
   });
 }
