@@ -13,13 +13,18 @@ export interface Figure {
 
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
-  const [low, high] = [Math.floor, Math.ceil].map((round) => sorted[round((sorted.length - 1) / 2)]);
+  const [low, high] = [Math.floor, Math.ceil].map(
+    (round) => sorted[round((sorted.length - 1) / 2)],
+  );
   if (low === undefined || high === undefined) throw new Error('There are no samples.');
   return (low + high) / 2;
 }
 
 /** What the target bounds, and whether it holds. */
-export function verdictOf({ samples, target }: Figure): { value: number; met: boolean } | undefined {
+export function verdictOf({
+  samples,
+  target,
+}: Figure): { value: number; met: boolean } | undefined {
   if (!target) return undefined;
   const own = median(samples[NETLOOM] ?? []);
   const value = target.times ? own / median(samples[target.times] ?? []) : own;

@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { NETLOOM, type Figure } from '../figure.js';
+import { alternate, samplesOf, type Suite } from '../suite.js';
+import type { Run } from '../timed.js';
+import { generatedWork } from './generate.js';
+import { live, STEPS } from './life.js';
+import { installPeers, netloomApply } from './tools.js';
+import { layVersions } from './work.js';
+
+const TENTH = 'A tenth';
+
+export const growth: Suite = async (bench) => {
+  const { kubectl } = await installPeers(bench);
+  const apply = netloomApply(bench, '--import', join(import.meta.dirname, 'print-peak.mjs'));
+  const [small, large] = await Promise.all([
+    layVersions(generatedWork(1), join(bench.scratch, 'small')),
+    layVersions(generatedWork(10), join(bench.scratch, 'large')),
+  ]);
+  const results = await alternate(bench, {
+    [NETLOOM]: () => live(bench, { work: large, apply, kubectl, roundTripMs: 0 }),
+    [TENTH]: () => live(bench, { work: small, apply, kubectl, roundTripMs: 0 }),
+  });
+  const times = STEPS.map((step): Figure => ({
+    name: step,
+    unit: 's',
+    samples: samplesOf(results, (runs) => runs[step].seconds),
+    target: { atMost: 12, times: TENTH },
+  }));
+  const peaks = samplesOf(results, (runs) => Math.max(...Object.values(runs).map(peakMb)));
+  return [...times, { name: 'peak memory', unit: 'MB', samples: peaks, target: { atMost: 300 } }];
+};
+
+function peakMb({ stdout }: Run): number {
+  const [, kilobytes] = /VmHWM:\s+(\d+) kB\n$/.exec(stdout) ?? [];
+  if (!kilobytes) throw new Error('The program did not print its peak memory.');
+  return Number(kilobytes) / 1024;
+}

@@ -1,0 +1,48 @@
+import { NETLOOM, type Figure } from '../figure.js';
+import { alternate, samplesOf, type Suite } from '../suite.js';
+import { generatedWork } from './generate.js';
+import { live, STEPS, type Life } from './life.js';
+import { installPeers, netloomApply } from './tools.js';
+import { kopsWork, layVersions } from './work.js';
+
+/** Each bound is a multiple of kubectl's time. */
+const NETWORKS = [
+  {
+    name: 'loopback',
+    roundTripMs: 0,
+    bounds: { install: 1, 'nothing to do': 0.45, 'one value changed': 0.6 },
+  },
+  {
+    name: '30 ms',
+    roundTripMs: 30,
+    bounds: { install: 0.6, 'nothing to do': 0.15, 'one value changed': 0.25 },
+  },
+];
+
+export const addons: Suite = async (bench) => {
+  const { kubectl, helm } = await installPeers(bench);
+  const kops = await kopsWork();
+  bench.progress(
+    kops ? "applying kOps' channel" : "applying a generated channel, for lack of kOps'",
+  );
+  const work = await layVersions(kops ?? generatedWork(1), bench.scratch);
+
+  const figures: Figure[] = [];
+  for (const { name, roundTripMs, bounds } of NETWORKS) {
+    const turn = (apply: Life['apply']) => () => live(bench, { work, apply, kubectl, roundTripMs });
+    const results = await alternate(bench, {
+      [NETLOOM]: turn(netloomApply(bench)),
+      kubectl: turn(({ manifests }) => [kubectl, 'apply', '--server-side', '-Rf', manifests]),
+      Helm: turn(({ chart }) => [helm, 'upgrade', '--install', 'addons', chart]),
+    });
+    for (const step of STEPS) {
+      figures.push({
+        name: `${step}, ${name}`,
+        unit: 's',
+        samples: samplesOf(results, (runs) => runs[step].seconds),
+        target: { atMost: bounds[step], times: 'kubectl' },
+      });
+    }
+  }
+  return figures;
+};

@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+/** Add-ons to apply. */
+export interface Work {
+  readonly channel: string;
+  /** By the path that the channel gives. */
+  readonly manifests: Readonly<Record<string, string>>;
+}
+
+/** Where one piece of work lies, in the form that each tool takes. */
+export interface Laid {
+  readonly channel: string;
+  readonly chart: string;
+  readonly manifests: string;
+}
+
+export type Versions = Readonly<Record<'first' | 'changed', Laid>>;
+
+const KOPS_CHANNEL = join(import.meta.dirname, '../../../../shared/kops-data/channel');
+const CHANNEL_FILE = 'bootstrap-channel.yaml';
+/** In a ConfigMap that pods read, in the largest manifest. */
+const VALUE = /veth_mtu: ["']0["']/;
+const CHANGED_VALUE = 'veth_mtu: "1400"';
+
+export const hashOf = (manifest: string): string =>
+  createHash('sha256').update(manifest.trim()).digest('hex');
+
+/** A channel that kOps generated, if its test data lies beside the repository. */
+export async function kopsWork(): Promise<Work | undefined> {
+  if (!existsSync(KOPS_CHANNEL)) return undefined;
+  const read = (path: string): Promise<string> => readFile(join(KOPS_CHANNEL, path), 'utf8');
+  const paths = (await readdir(KOPS_CHANNEL, { recursive: true })).filter(
+    (path) => path.endsWith('.yaml') && path !== CHANNEL_FILE,
+  );
+  const manifests = await Promise.all(paths.map(async (path) => [path, await read(path)]));
+  return { channel: await read(CHANNEL_FILE), manifests: Object.fromEntries(manifests) };
+}
+
+export async function layVersions(work: Work, folder: string): Promise<Versions> {
+  return {
+    first: await lay(work, join(folder, 'first')),
+    changed: await lay(withOneValueChanged(work), join(folder, 'changed')),
+  };
+}
+
+function withOneValueChanged({ channel, manifests }: Work): Work {
+  const [path, before] = Object.entries(manifests).find(([, text]) => VALUE.test(text)) ?? [];
+  if (!path || !before) throw new Error(`No manifest holds ${VALUE}.`);
+  const after = before.replace(VALUE, CHANGED_VALUE);
+  return {
+    channel: channel.replace(hashOf(before), hashOf(after)),
+    manifests: { ...manifests, [path]: after },
+  };
+}
+
+/** CRDs are among the chart's templates: those under `crds/` would never be kept up to date. */
+async function lay({ channel, manifests }: Work, folder: string): Promise<Laid> {
+  const files = {
+    [`channel/${CHANNEL_FILE}`]: channel,
+    'chart/Chart.yaml': 'apiVersion: v2\nname: addons\nversion: 1.0.0\n',
+    ...Object.fromEntries(
+      Object.entries(manifests).flatMap(([path, text]) => [
+        [`channel/${path}`, text],
+        [`chart/templates/${path}`, text],
+      ]),
+    ),
+  };
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), text);
+  }
+  return {
+    channel: join(folder, 'channel', CHANNEL_FILE),
+    chart: join(folder, 'chart'),
+    manifests: join(folder, 'chart/templates'),
+  };
+}
