@@ -1,6 +1,7 @@
 // v3 follows the real Cinder. v1 and v2, which the lab lacks, follow their API references alone.
 import { ok, open, pageLink, route, type Call, type Route, type Service } from './service.js';
-import { ZONES, type Table } from './store.js';
+import { ZONES } from './store.js';
+import type { Table } from './table.js';
 import { begin, fault, findOwn, newRow, type Row } from './volumes.js';
 
 interface NewRow {

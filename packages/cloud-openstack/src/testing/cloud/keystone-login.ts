@@ -1,6 +1,7 @@
 // Turns the body of `POST /v3/auth/tokens` into what the token stands for.
 import { Refusal, unauthorized } from './service.js';
-import { validGrant, type Grant, type Store, type Table, type User } from './store.js';
+import { validGrant, type Grant, type Store, type User } from './store.js';
+import type { Table } from './table.js';
 
 interface Reference {
   id?: string;

@@ -15,6 +15,7 @@ import type {
   Server,
   Subnet,
 } from '../resources.js';
+import { PoolTable, Table } from './table.js';
 import type { StoredSnapshot, StoredVolume } from './volumes.js';
 
 export interface Settings {
@@ -94,17 +95,6 @@ export interface StoredServer extends Omit<Server, 'addresses' | 'flavor'> {
 export type InBalancer<Row> = Row & { loadbalancer_id: string };
 export type InPool<Row> = InBalancer<Row> & { pool_id: string };
 
-export class Table<Row extends { id: string }> extends Map<string, Row> {
-  add(row: Row): Row {
-    this.set(row.id, row);
-    return row;
-  }
-
-  all(matches: (row: Row) => boolean = () => true): Row[] {
-    return [...this.values()].filter(matches);
-  }
-}
-
 export function createStore(settings: Partial<Settings>) {
   return {
     settings: {
@@ -172,7 +162,7 @@ export function createStore(settings: Partial<Settings>) {
     loadBalancers: new Table<LoadBalancer>(),
     listeners: new Table<InBalancer<Listener>>(),
     pools: new Table<InBalancer<Pool>>(),
-    members: new Table<InPool<Member>>(),
+    members: new PoolTable<InPool<Member>>(),
     monitors: new Table<InPool<Monitor>>(),
     /** By load balancer ID: the write that Octavia is carrying out. */
     provisioning: new Map<string, { startedAt: number; fails: boolean; finish: () => void }>(),

@@ -1,7 +1,8 @@
 // What Cinder's routes and Nova's attachments share.
 import { randomUUID } from 'node:crypto';
 import { Refusal, type Call } from './service.js';
-import type { Store, Table } from './store.js';
+import type { Store } from './store.js';
+import type { Table } from './table.js';
 
 export interface Row {
   id: string;

@@ -3,7 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { NeutronResource } from '../../resources.js';
 import { ok, pageLink, Refusal, route, type Call, type Route } from '../service.js';
-import { inAnyOrder, isAdmin, type Grant, type Store, type Table } from '../store.js';
+import { inAnyOrder, isAdmin, type Grant, type Store } from '../store.js';
+import type { Table } from '../table.js';
 
 export interface Collection<Row extends NeutronResource> {
   /** As in a body, such as `port`. */

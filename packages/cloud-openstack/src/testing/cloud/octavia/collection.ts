@@ -2,7 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import type { OctaviaResource } from '../../resources.js';
 import { ok, Refusal, route, type Call, type Route } from '../service.js';
-import { isAdmin, type Store, type Table } from '../store.js';
+import { isAdmin, type Store } from '../store.js';
+import type { Table } from '../table.js';
 
 export const ROOT = '/v2.0/lbaas';
 
@@ -105,10 +106,13 @@ export function present<Row extends OctaviaResource>(
   { store, url }: Call,
 ) {
   const fields = url.searchParams.getAll('fields').flatMap((value) => value.split(','));
-  const shown = Object.entries({ ...row, ...of.links(row, store) })
-    .filter(([key]) => key !== 'loadbalancer_id' && key !== 'pool_id' && knows(store, key))
-    .filter(([key]) => fields.length === 0 || fields.includes(key));
-  return Object.fromEntries(shown);
+  const whole = Object.assign({}, row, of.links(row, store));
+  const shown: Record<string, unknown> = {};
+  for (const key in whole) {
+    if (key === 'loadbalancer_id' || key === 'pool_id' || !knows(store, key)) continue;
+    if (fields.length === 0 || fields.includes(key)) shown[key] = Reflect.get(whole, key);
+  }
+  return shown;
 }
 
 function matches(row: OctaviaResource, key: string, values: string[]): boolean {
@@ -123,7 +127,7 @@ function matches(row: OctaviaResource, key: string, values: string[]): boolean {
 export function list<Row extends OctaviaResource>(
   of: Collection<Row>,
   call: Call,
-  within: (row: Row) => boolean = () => true,
+  all: readonly Row[] = of.table(call.store).all(),
 ) {
   const { store, url, caller } = call;
   const query = url.searchParams;
@@ -131,14 +135,13 @@ export function list<Row extends OctaviaResource>(
   if (!keys.every((key) => [...COMMON_FILTERS, ...of.filters].includes(key) && knows(store, key))) {
     throw octaviaError(400, 'One or more arguments are either duplicate or invalid');
   }
-  const all = of.table(store).all();
   const marker = query.get('marker');
   const start = marker ? all.findIndex(({ id }) => id === marker) + 1 : 0;
   if (marker && start === 0) throw octaviaError(400, `Supplied pagination marker is not valid.`);
   const limit = Math.min(Number(query.get('limit')) || Infinity, store.settings.octaviaPageSize);
   const page = all
     .slice(start)
-    .filter((row) => within(row) && (row.project_id === caller.projectId || isAdmin(caller)))
+    .filter((row) => row.project_id === caller.projectId || isAdmin(caller))
     .filter((row) => keys.every((key) => matches(row, key, query.getAll(key))))
     .slice(0, limit);
   // The link drops the filters.

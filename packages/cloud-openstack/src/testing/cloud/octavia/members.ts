@@ -22,8 +22,7 @@ export const members: Collection<InPool<Member>> = {
   links: () => ({}),
 };
 
-export const membersOf = (store: Store, poolId: string) =>
-  store.members.all((row) => row.pool_id === poolId);
+export const membersOf = (store: Store, poolId: string) => store.members.inPool(poolId);
 
 const keyOf = ({ address, protocol_port }: Member) =>
   `${address} and protocol_port ${protocol_port}`;
@@ -37,9 +36,15 @@ export function newMember(call: Call, balancer: LoadBalancer, pool: Pool, fields
   if (!(fields.protocol_port! >= 1 && fields.protocol_port! <= 65_535)) {
     throw octaviaError(400, 'Invalid input for field/attribute protocol_port.');
   }
-  const place = { loadbalancer_id: balancer.id, pool_id: pool.id };
-  const defaults = { ...newResource(call), ...MEMBER_DEFAULTS, subnet_id: null };
-  return { ...defaults, ...fields, ...place } as InPool<Member>;
+  // With a spread first, V8 would give each member a hidden class of its own, and scans would crawl.
+  return {
+    loadbalancer_id: balancer.id,
+    pool_id: pool.id,
+    subnet_id: null,
+    ...newResource(call),
+    ...MEMBER_DEFAULTS,
+    ...fields,
+  } as InPool<Member>;
 }
 
 export function checkDistinct(rows: readonly Member[]): void {
@@ -66,7 +71,7 @@ export function replaceMembers(
     if (left.delete(keyOf(member))) row.provisioning_status = 'PENDING_UPDATE';
     return {
       row,
-      fields: { ...MEMBER_DEFAULTS, ...body.members[index], subnet_id: row.subnet_id },
+      fields: Object.assign({}, MEMBER_DEFAULTS, body.members[index], { subnet_id: row.subnet_id }),
     };
   });
   if (url.searchParams.get('additive_only')?.toLowerCase() === 'true') left.clear();

@@ -156,7 +156,7 @@ export const partRoutes: Route[] = [
 
   route(`GET ${MEMBERS}`, (call) => {
     const { id } = find(pools, call);
-    return list(members, call, (row) => row.pool_id === id);
+    return list(members, call, membersOf(call.store, id));
   }),
   route(`GET ${MEMBERS}/:id`, (call) => one(members, find(members, call, call.params[1]), call)),
   route<{ members: MemberFields[] }>(`PUT ${MEMBERS}`, (call) => {

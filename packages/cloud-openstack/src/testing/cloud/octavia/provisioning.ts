@@ -4,10 +4,17 @@ import type { Store } from '../store.js';
 import { octaviaError } from './collection.js';
 
 /** The load balancer's listeners, pools, members and monitors. */
-export const partsOf = (store: Store, id: string) =>
-  [store.listeners, store.pools, store.members, store.monitors].flatMap((table) =>
-    [...table.values()].filter((row) => row.loadbalancer_id === id).map((row) => ({ table, row })),
-  );
+export function partsOf({ listeners, pools, members, monitors }: Store, id: string) {
+  const isOwn = (row: { loadbalancer_id: string }) => row.loadbalancer_id === id;
+  const parts = (table: { delete(id: string): boolean }, rows: readonly OctaviaResource[]) =>
+    rows.map((row) => ({ table, row }));
+  return [
+    ...parts(listeners, listeners.all(isOwn)),
+    ...parts(pools, pools.all(isOwn)),
+    ...pools.all(isOwn).flatMap((pool) => parts(members, members.inPool(pool.id))),
+    ...parts(monitors, monitors.all(isOwn)),
+  ];
+}
 
 /** The load balancer, if its parts may be changed now. */
 export function unlocked(store: Store, id: string): LoadBalancer {
