@@ -1,5 +1,5 @@
 import { ipFamily, type BalancerNode } from '@netloom/core';
-import { canonical, compareAddresses } from '../network/index.js';
+import { canonical, sortedByAddress } from '../network/index.js';
 import type { Options } from './options.js';
 
 /** A node that takes a Service's traffic. */
@@ -28,5 +28,5 @@ export function targetsOf(
     const address = first && canonical(first.address);
     if (address) targets.set(address, { node, address });
   }
-  return [...targets.values()].sort((a, b) => compareAddresses(a.address, b.address));
+  return sortedByAddress(targets.values());
 }

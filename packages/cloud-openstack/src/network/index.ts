@@ -1,5 +1,5 @@
 export { untilUncontested } from './contest.js';
 export { listExtensions } from './extensions.js';
-export { canonical, compareAddresses } from './ip.js';
+export { canonical, compareAddresses, sortedByAddress } from './ip.js';
 export { networkNames } from './networks.js';
 export { portSchema, portsHolding, portsOfDevices, type AddressPair, type Port } from './ports.js';

@@ -10,7 +10,17 @@ export function canonical(text: string): string {
 
 /** IPv4 first, then ascending. */
 export function compareAddresses(a: string, b: string): number {
-  const [left, right] = [bytesOf(a), bytesOf(b)];
+  return compareBytes(bytesOf(a), bytesOf(b));
+}
+
+/** In the order of `compareAddresses`. For long lists, since it parses each address only once. */
+export function sortedByAddress<T extends { readonly address: string }>(items: Iterable<T>): T[] {
+  return Array.from(items, (item) => ({ item, bytes: bytesOf(item.address) }))
+    .sort((a, b) => compareBytes(a.bytes, b.bytes))
+    .map(({ item }) => item);
+}
+
+function compareBytes(left: Buffer, right: Buffer): number {
   return left.length - right.length || Buffer.compare(left, right);
 }
 

@@ -116,8 +116,9 @@ export const memberSchema = z
     subnet_id: optional(z.string()),
   })
   .transform((raw) => ({
-    ...partOf(raw),
+    // With the spread first, V8 would give each of thousands of members a hidden class of its own.
     address: canonical(raw.address),
+    ...partOf(raw),
     port: raw.protocol_port,
     monitorPort: raw.monitor_port,
     subnetId: raw.subnet_id,
