@@ -1,5 +1,6 @@
 import { runController, type LogEntry, type PlannedWrite } from '@netloom/cloud-controller';
 import type { ControllerFlags } from '../cloud-controller/flags.js';
+import { keepHeapSmall } from '../cloud-controller/heap.js';
 import { optionsOf } from '../cloud-controller/options.js';
 import { cloudNamed } from '../cloud.js';
 import { withCluster } from '../cluster.js';
@@ -11,6 +12,7 @@ const DEBUG_LEVEL = 4;
 
 export async function cloudController({ flags, io }: Invocation<ControllerFlags>): Promise<number> {
   const { loggingFormat = 'text', v: verbosity = 0 } = flags;
+  keepHeapSmall();
 
   function onLog({ level, message, fields }: LogEntry): void {
     if (level === 'debug' && verbosity < DEBUG_LEVEL) return;
