@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { account } from '../../../packages/cloud-openstack/src/testing/account.js';
+import { account, type Account } from '../../../packages/cloud-openstack/src/testing/account.js';
 import {
   cloudConf,
   type CloudIds,
@@ -17,8 +17,10 @@ const ACCESS_LOG = '.access.log';
 export interface OpenStackLab extends TestCloud {
   /** Holds `cloud.conf`, `clouds.yaml` and `logs/`. */
   readonly directory: string;
-  readonly ids: CloudIds & { readonly volume_type_id: string };
+  readonly ids: CloudIds & { readonly volume_type_id: string; readonly port: number };
   readonly caFile: string;
+  /** `member` on the internal endpoints, whose requests stay out of `requests`. */
+  readonly unlogged: Account;
 }
 
 export type Offer = { readonly directory: string } | { readonly error: string };
@@ -75,6 +77,7 @@ export function openstackOf(offer: Offer): OpenStackLab {
     member: account(ids.auth_url, caFile, 'lab'),
     other: account(ids.auth_url, caFile, 'other'),
     admin: account(ids.auth_url, caFile, 'admin'),
+    unlogged: account(`http://127.0.0.1:${ids.port + 10}/v3`, undefined, 'lab', 'internal'),
     cloudConf: (changes) => cloudConf(ids, caFile, changes),
     requests,
     clearRequests: () => accessLogs.forEach((file) => truncateSync(join(logs, file))),

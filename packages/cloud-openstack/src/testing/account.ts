@@ -75,7 +75,12 @@ export function passwordLogin(name: string) {
   return { auth: { identity: { methods: ['password'], password }, scope: { project: named } } };
 }
 
-export function account(authUrl: string, caFile: string | undefined, name: string): Account {
+export function account(
+  authUrl: string,
+  caFile: string | undefined,
+  name: string,
+  via: 'public' | 'internal' = 'public',
+): Account {
   let session: Promise<RawReply<{ token: Token }>> | undefined;
   const logIn = () =>
     (session ??= rawRequest<{ token: Token }>('POST', `${authUrl}/auth/tokens`, {
@@ -86,7 +91,7 @@ export function account(authUrl: string, caFile: string | undefined, name: strin
   function api(type: string): Api {
     async function url() {
       const service = (await logIn()).body.token.catalog?.find((entry) => entry.type === type);
-      const endpoint = service?.endpoints.find((entry) => entry.interface === 'public');
+      const endpoint = service?.endpoints.find((entry) => entry.interface === via);
       if (!endpoint) throw new Error(`The catalog has no ${type} service.`);
       return endpoint.url;
     }
