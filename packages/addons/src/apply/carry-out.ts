@@ -18,7 +18,7 @@ import { all } from '../session.js';
 import type { ApplyContext } from './context.js';
 import { waitUntilEstablished, type Definition } from './establish.js';
 import { markNodes } from './nodes.js';
-import { stageOf, STAGES, type Stage } from './stages.js';
+import { stageOf, STAGES } from './stages.js';
 import { createIfAbsent, deleteObject, writeStep } from './write.js';
 
 /** Records an add-on as deployed, given the fingerprints of what was written. Returns whether spare records may be left. */
@@ -97,36 +97,28 @@ async function writeObjects(
     retirements: retirements.filter(({ address }) => stillUsed.has(keyOf(refAt(address)))),
   }));
   const changing = new Set(steps.filter(({ body }) => body).map(({ target }) => target.key));
-  const awaitsSchema = ({ target }: Step): boolean => changing.has(definitionKeyOf(target));
   const written = new Map<Step, string>();
-  const definitions: Definition[] = [];
-  const write = (stage: Stage, among = steps): Promise<unknown> =>
-    all(
-      among.map(async (step) => {
-        const { address, item } = step.target;
-        if (!step.body || stageOf(item.object) !== stage) return;
-        const live = await writeStep(context, step, step.body, awaitsSchema(step));
+  for (const stage of STAGES) {
+    if (stage === 'workloads') {
+      await deleteAll(context, early);
+      await all(
+        addons
+          .flatMap(({ pki }) => pki)
+          .map(async ({ address, make }) => createIfAbsent(context, address, await make())),
+      );
+    }
+    const definitions: Definition[] = [];
+    await all(
+      steps.map(async (step) => {
+        const { target, body } = step;
+        if (!body || stageOf(body) !== stage) return;
+        const live = await writeStep(context, step, body, changing.has(definitionKeyOf(target)));
         if (live) written.set(step, fingerprintOf(live));
-        if (typeOf(item.object) === CRD) definitions.push({ address, live });
+        if (typeOf(body) === CRD) definitions.push({ address: target.address, live });
       }),
     );
-
-  await write('foundations');
-  const ready = steps.filter((step) => !awaitsSchema(step));
-  await all([
-    waitUntilEstablished(context, definitions).then(() =>
-      write('configuration', steps.filter(awaitsSchema)),
-    ),
-    write('configuration', ready),
-  ]);
-  await deleteAll(context, early);
-  await all(
-    addons
-      .flatMap(({ pki }) => pki)
-      .map(async ({ address, make }) => createIfAbsent(context, address, await make())),
-  );
-  await write('workloads');
-  await write('interceptors');
+    await waitUntilEstablished(context, definitions);
+  }
   return { written, deleted: new Set(early.flatMap(({ retirements }) => retirements)) };
 }
 

@@ -80,12 +80,12 @@ describe('CRDs and Namespaces', () => {
     clash.metadata.name = 'others.example.com';
     clash.spec.names.plural = 'others';
     await cluster.apply(channel({ objects: [crd('Taken')] }));
-    const objects = [crd('Taken'), crd('Before'), clash, crd('After'), daemonSet('user')];
+    const objects = [crd('Taken'), crd('Before'), clash, crd('After'), configMap('later')];
     await expect(cluster.apply(channel({ objects }))).rejects.toMatchObject({
       code: 'crd-not-established',
       message: expect.stringContaining('others.example.com'),
     });
-    expect(await cluster.get(daemonSet('user'))).toBeUndefined();
+    expect(await cluster.get(configMap('later'))).toBeUndefined();
   });
 });
 
