@@ -1,0 +1,82 @@
+import type { Figure } from '../figure.js';
+import { samplesOf } from '../suite.js';
+import { CHURN_MINUTES, FEW_STRANGERS, FULL, MANY_STRANGERS } from './sizes.js';
+
+type Results<Result> = Record<string, Result[]>;
+
+export interface Growth {
+  readonly seconds: number;
+  readonly calls: number;
+  readonly writes: number;
+  readonly peakMb: number;
+}
+
+export interface Endurance {
+  readonly quietAmongFew: number;
+  readonly quietAmongMany: number;
+  /** The highest in each minute of the churn. */
+  readonly residentMb: readonly number[];
+  readonly peakMb: number;
+}
+
+const counted = (count: number): string => count.toLocaleString('en');
+
+export function figuresOf(growth: Results<Growth>, endurance: Results<Endurance>): Figure[] {
+  return [
+    {
+      name: `Initialising ${counted(FULL.nodes)} new nodes`,
+      unit: 's',
+      samples: samplesOf(growth, ({ seconds }) => seconds),
+      target: { atMost: 60 },
+    },
+    {
+      name: 'Calls to initialise them',
+      unit: 'calls',
+      samples: samplesOf(growth, ({ calls }) => calls),
+      target: { atMost: 100 },
+    },
+    {
+      name: `Writes to Octavia for one more node, with ${FULL.services} pools`,
+      unit: 'calls',
+      samples: samplesOf(growth, ({ writes }) => writes),
+      target: { atMost: FULL.services },
+    },
+    {
+      name: `A quiet minute among ${counted(FULL.nodes * FEW_STRANGERS)} servers of others`,
+      unit: 'calls',
+      samples: samplesOf(endurance, ({ quietAmongFew }) => quietAmongFew),
+    },
+    {
+      name: `What ${counted(FULL.nodes * MANY_STRANGERS)} servers of others add to it`,
+      unit: 'calls',
+      samples: samplesOf(endurance, (own) => own.quietAmongMany - own.quietAmongFew),
+      target: { atMost: 0 },
+    },
+    {
+      name: 'Peak memory before the churn',
+      unit: 'MB',
+      samples: samplesOf(growth, ({ peakMb }) => peakMb),
+      target: { atMost: 250 },
+    },
+    {
+      name: `Peak memory after ${CHURN_MINUTES} minutes of churn`,
+      unit: 'MB',
+      samples: samplesOf(endurance, ({ peakMb }) => peakMb),
+      target: { atMost: 250 },
+    },
+    {
+      name: 'Growth of memory during the churn',
+      unit: 'MB',
+      samples: samplesOf(endurance, ({ residentMb }) => growthOf(residentMb)),
+      // Collection alone moves a minute's peak by about 5 MB either way.
+      target: { atMost: 10 },
+    },
+  ];
+}
+
+/** The second half's mean, less the first's. Peaks are steady, where the lows depend on idle time. */
+function growthOf(peaks: readonly number[]): number {
+  const half = Math.floor(peaks.length / 2);
+  const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+  return (sum(peaks.slice(-half)) - sum(peaks.slice(0, half))) / half;
+}

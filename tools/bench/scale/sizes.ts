@@ -1,0 +1,12 @@
+export interface Size {
+  readonly nodes: number;
+  /** Each has one port, and so one pool. */
+  readonly services: number;
+}
+
+export const FULL: Size = { nodes: 1000, services: 100 };
+export const TENTH: Size = { nodes: 100, services: 10 };
+/** Servers that are not ours, for each node. */
+export const FEW_STRANGERS = 0.01;
+export const MANY_STRANGERS = 5;
+export const CHURN_MINUTES = 10;

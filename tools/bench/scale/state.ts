@@ -1,0 +1,67 @@
+// Whether a world is as it should be. The cloud's store is read directly, which costs it no call.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { addressOf, isInitialised, isRouted } from '../cloud-cluster.js';
+import type { World } from './world.js';
+
+export function nodesAreInitialised({ cluster: { nodes }, machines }: World): boolean {
+  return (
+    nodes.size === machines.length &&
+    machines.every(({ name, serverId, address }) => {
+      const node = nodes.get(name);
+      return (
+        isInitialised(node) &&
+        node?.spec?.providerID === `openstack:///${serverId}` &&
+        node.status?.addresses?.[0]?.address === address
+      );
+    })
+  );
+}
+
+function nodesAreRouted({ cluster, cloud, machines }: World): boolean {
+  const hops = new Map(cloud.router.routes.map((route) => [route.destination, route.nexthop]));
+  const pairs = new Map(
+    cloud.store.ports.all().map((port) => [port.device_id, port.allowed_address_pairs]),
+  );
+  return (
+    cloud.router.routes.length === machines.length &&
+    machines.every(
+      ({ name, serverId, address, podCIDR }) =>
+        isRouted(cluster.nodes.get(name)) &&
+        hops.get(podCIDR) === address &&
+        pairs.get(serverId)?.[0]?.ip_address === podCIDR,
+    )
+  );
+}
+
+/** Octavia refuses a member twice in one pool, so the count shows that each pool has every node. */
+function servicesAreBalanced({ cluster, cloud: { store }, machines, size }: World): boolean {
+  const addresses = new Set(machines.map(({ address }) => address));
+  return (
+    [...cluster.services.values()].filter(addressOf).length === size.services &&
+    store.pools.size === size.services &&
+    store.members.size === size.services * machines.length &&
+    store.members
+      .all()
+      .every((member) => member.provisioning_status === 'ACTIVE' && addresses.has(member.address))
+  );
+}
+
+export function untilServed(world: World): Promise<void> {
+  const checks = [nodesAreInitialised, nodesAreRouted, servicesAreBalanced];
+  return world.cluster.until('routes and members for every node', async () => {
+    // These checks are not cheap, and the simulated cloud shares their thread.
+    await sleep(250);
+    return checks.every((holds) => holds(world));
+  });
+}
+
+/** Resolves once the cloud has had no call for this long. */
+export function untilCalm({ cluster, cloud }: World, calmMs: number): Promise<void> {
+  let calls = -1;
+  let since = 0;
+  return cluster.until('the calls to cease', () => {
+    const now = cloud.requests().length;
+    if (now !== calls) [calls, since] = [now, performance.now()];
+    return performance.now() - since >= calmMs;
+  });
+}
