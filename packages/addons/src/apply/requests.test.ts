@@ -23,10 +23,10 @@ async function requestsOf(run: () => Promise<unknown>) {
     });
 }
 
-it('reads, tries and writes each new object once', async () => {
+it('tries and writes each new object once, and never reads it', async () => {
   const requests = await requestsOf(() => cluster.apply(source('1')));
-  expect(requests.filter((one) => one.endsWith(' c7'))).toEqual(['read c7', 'try c7', 'write c7']);
-  expect(requests.length).toBe(3 * 102 + 11);
+  expect(requests.filter((one) => one.endsWith(' c7'))).toEqual(['try c7', 'write c7']);
+  expect(requests.length).toBe(2 * 102 + 11);
 });
 
 it('lists each kind once when there is nothing to do', async () => {

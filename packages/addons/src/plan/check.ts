@@ -30,6 +30,8 @@ export async function checkObject(
   adjust: (body: KubeObject, live: KubeObject) => KubeObject = (body) => body,
 ): Promise<Step> {
   const { item, addon } = target;
+  const fresh = await tryAsNew(context.survey, target);
+  if (fresh) return { ...NOTHING, target, action: 'create', body: fresh };
   const live = await readLive(context.survey, target);
   if (!live) return checkCreate(context, target);
   if (live.metadata.deletionTimestamp) {
@@ -64,6 +66,20 @@ export async function checkObject(
     `${describe(item.object)} belongs to ${holder}, and would be taken from it.`,
   );
   return { ...step, remarks: [...step.remarks, taken] };
+}
+
+/** Returns the body if a dry run shows that the object is absent and would be accepted. That spares a read. */
+async function tryAsNew(survey: Survey, target: Target): Promise<KubeObject | undefined> {
+  const { addon, address, served, recorded, item } = target;
+  const mayBeAdopted =
+    !survey.heads.has(addon) && survey.annotations.some(({ name }) => name === addon);
+  const hasHome = !address.namespace || survey.namespaces.has(address.namespace);
+  if (recorded || item.createOnly || mayBeAdopted || !hasHome || served !== 'now') return undefined;
+  const body = withoutPlaceholders(await target.body());
+  const preview = await previewCreate(survey, address, body);
+  // Only a stored object has a resource version.
+  const isNew = preview.outcome === 'accepted' && !preview.after.metadata.resourceVersion;
+  return isNew ? body : undefined;
 }
 
 async function readLive(
