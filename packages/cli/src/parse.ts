@@ -51,7 +51,11 @@ export function parse(argv: readonly string[], io: Pick<Io, 'stdout' | 'stderr'>
       .action(() => {
         parsed = { command, flags: parser.optsWithGlobals(), args: parser.args };
       });
-    command.flags().forEach((flag) => parser.addOption(flag));
+    // Declaring every command's flags would slow each start.
+    const words = [command.usage.split(' ')[0], ...(command.aliases ?? [])];
+    if (argv.some((word) => words.includes(word))) {
+      command.flags().forEach((flag) => parser.addOption(flag));
+    }
   }
 
   for (const parent of [program, ...program.commands]) {

@@ -1,7 +1,7 @@
 import { buildChannel, renderChannel } from '@netloom/core';
 import { expect, test } from 'vitest';
 import { weave } from './index.js';
-import { DEFAULTS } from './options.js';
+import { defaults } from './options.js';
 import { readExample, registry } from './testing/cluster.js';
 
 test.each([
@@ -19,7 +19,7 @@ test.each([
 });
 
 test("the add-on's version follows the images", () => {
-  const networking = { provider: 'weave', options: { ...DEFAULTS, version: '2.8.0' } };
+  const networking = { provider: 'weave', options: { ...defaults(), version: '2.8.0' } };
   const { entries } = buildChannel({ ...readExample('weave.yaml'), networking }, registry);
   expect(entries).toMatchObject([
     {
@@ -33,7 +33,7 @@ test("the add-on's version follows the images", () => {
 test('encryption needs ESP between nodes as well', () => {
   const protocols = (passwordSecret?: string) =>
     weave
-      .traits?.(readExample('weave.yaml'), { ...DEFAULTS, passwordSecret })
+      .traits?.(readExample('weave.yaml'), { ...defaults(), passwordSecret })
       .ports?.map(({ protocol }) => protocol);
   expect(protocols()).toEqual(['tcp', 'udp', 'udp']);
   expect(protocols('mesh')).toEqual(['tcp', 'udp', 'udp', 50]);

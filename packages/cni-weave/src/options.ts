@@ -81,4 +81,7 @@ export type WeaveOptions = z.input<typeof optionsSchema>;
 /** The same, with defaults filled in. */
 export type Options = z.output<typeof optionsSchema>;
 
-export const DEFAULTS: Options = optionsSchema.parse({});
+/** A function, since parsing on import would slow the start of every command. */
+export function defaults(): Options {
+  return optionsSchema.parse({});
+}

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { weave } from './index.js';
-import { DEFAULTS } from './options.js';
+import { defaults } from './options.js';
 import { diagnose, problems, readExample } from './testing/cluster.js';
 
 function finding(severity: string, code: string, option: string) {
@@ -23,7 +23,7 @@ describe('pod range', () => {
 
   test('one is needed', () => {
     const cluster = { ...readExample('weave.yaml'), podCIDRs: [] };
-    expect(weave.validate?.(cluster, DEFAULTS)).toContainEqual(
+    expect(weave.validate?.(cluster, defaults())).toContainEqual(
       expect.objectContaining({ severity: 'error', code: 'weave-no-pod-range' }),
     );
   });

@@ -1,6 +1,6 @@
 import { parseQuantity, type ClusterFacts, type Finding } from '@netloom/core';
 import { parseFlags } from './flags.js';
-import { DEFAULTS, type Options } from './options.js';
+import { defaults, type Options } from './options.js';
 
 type Rule = (options: Options, cluster: ClusterFacts) => Iterable<Finding>;
 
@@ -61,7 +61,7 @@ function* versionHasInitScript({ version }: Options): Iterable<Finding> {
 }
 
 function* versionWasPublished({ version, imageRepository }: Options): Iterable<Finding> {
-  if (imageRepository !== DEFAULTS.imageRepository || !releaseOf(version) || isTooOld(version))
+  if (imageRepository !== defaults().imageRepository || !releaseOf(version) || isTooOld(version))
     return;
   if (version === '2.8.0' || version === '2.8.1') return;
   yield {
@@ -104,7 +104,7 @@ function* requestsFitLimits(options: Options): Iterable<Finding> {
       severity: 'error',
       code: 'weave-request-above-limit',
       // Point at a line that the user wrote.
-      path: [options[request] === DEFAULTS[request] ? limit : request],
+      path: [options[request] === defaults()[request] ? limit : request],
       message: `${quote(options, request)} is above ${quote(options, limit)}, which Kubernetes refuses.`,
       hint: `Raise ${limit} or lower ${request}.`,
     };
@@ -112,7 +112,7 @@ function* requestsFitLimits(options: Options): Iterable<Finding> {
 }
 
 function quote(options: Options, key: keyof Options): string {
-  return `${key} (${options[key]}${options[key] === DEFAULTS[key] ? ', the default' : ''})`;
+  return `${key} (${options[key]}${options[key] === defaults()[key] ? ', the default' : ''})`;
 }
 
 function* memoryHasUsableUnit(options: Options): Iterable<Finding> {
