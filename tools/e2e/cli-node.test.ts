@@ -105,6 +105,11 @@ it.each([
   expect(JSON.parse(stdout).error.code).toBe(code);
 });
 
+it.each(['plan', 'apply'])('offers no channel in the help of node %s', async (verb) => {
+  const { stdout } = await cli(['node', verb, '--help']);
+  expect(stdout).toMatch(/--file <file> +a cluster file:/);
+});
+
 it('refuses a channel', async () => {
   const channel = writeChannel(scratch, 'channel', '1.0.0', []);
   const { stderr } = await cli(['node', 'plan', '-f', channel, '--root', scratch.path]);

@@ -25,11 +25,8 @@ export interface FileFlag {
   readonly file?: string;
 }
 
-export const fileFlag = (): Option =>
-  new Option(
-    '-f, --file <file>',
-    'a cluster file or channel: a path, a URL, or - for stdin',
-  ).argParser(single);
+export const fileFlag = (accepted = 'a cluster file or channel'): Option =>
+  new Option('-f, --file <file>', `${accepted}: a path, a URL, or - for stdin`).argParser(single);
 
 export interface OnlyFlag {
   readonly only?: readonly string[];

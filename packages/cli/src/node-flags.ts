@@ -13,7 +13,7 @@ export interface NodeFlags extends FileFlag {
 }
 
 export const nodeFlags = (): Option[] => [
-  fileFlag(),
+  fileFlag('a cluster file'),
   new Option('--root <dir>', 'write only below this folder, and start nothing').argParser(single),
   new Option(
     '--node-name <name>',
