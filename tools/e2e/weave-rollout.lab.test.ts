@@ -83,7 +83,7 @@ it('undoes with --atomic a rollout that cannot become ready', async () => {
   const before = await podNames();
   const { code, stderr } = await tryApply(file(7, NEVER_READY), '--atomic', '--timeout', '8s');
   expect(code).toBe(1);
-  expect(stderr).toContain('networking.weave was rolled back to revision 2');
+  expect(stderr).toContain('networking.weave was rolled back to release 2');
 
   // Nothing is applied from here on: the cluster has to be on its way back already.
   await lab.netloom('plan', '-f', file(162), '--detailed-exitcode');

@@ -23,7 +23,7 @@ export async function undo(context: ApplyContext, work: Work, failure: unknown):
         outcomes.push(
           addon.undo === 'remove'
             ? `${name} was removed again.`
-            : `${name} was rolled back to revision ${addon.undo}.`,
+            : `${name} was rolled back to release ${addon.undo}.`,
         );
       }
     });

@@ -32,7 +32,7 @@ export function decide(situation: Situation): { action: AddonAction; reason: str
   if (asRecorded && !head.debts && !objectsChange && annotationAgrees)
     return { action: 'none', reason: 'it is up to date' };
   if (rollbackTo !== undefined)
-    return { action: 'rollback', reason: `back to revision ${rollbackTo}` };
+    return { action: 'rollback', reason: `back to release ${rollbackTo}` };
   if (asRecorded && head.debts)
     return { action: 'resume', reason: 'the last apply did not finish' };
 

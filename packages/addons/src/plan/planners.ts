@@ -28,7 +28,7 @@ export interface RemovalOptions extends PlannerOptions {
 }
 
 export interface RollbackOptions extends RemovalOptions {
-  /** By default, the revision that ran before the newest. */
+  /** By default, the release that ran before the newest. */
   readonly to?: number;
 }
 
@@ -106,9 +106,9 @@ export async function planRollback(
   const to = options.to ?? (unfinished ? head.rollbackTo : undefined) ?? previous?.revision;
   const record = releases.find(({ revision }) => revision === to);
   if (!record) {
-    const lack = to === undefined ? 'no earlier release to go back to' : `no revision ${to}`;
+    const lack = to === undefined ? 'no earlier release to go back to' : `no release ${to}`;
     throw new NetloomError('revision-not-found', `The add-on ${addon} has ${lack}.`, {
-      hint: `Stored revisions: ${releases
+      hint: `Stored releases: ${releases
         .map(({ revision }) => revision)
         .reverse()
         .join(', ')}.`,
