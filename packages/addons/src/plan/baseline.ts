@@ -20,7 +20,6 @@ export async function captureBaseline(
   repairing: boolean,
   facts: Pick<Release, 'revision' | 'networking'> & { readonly version: string | undefined },
 ): Promise<Baseline | undefined> {
-  const { kube, signal } = survey;
   const going = retirements.filter(({ action }) => action === 'delete');
   const takesOver = steps.some(({ live, action }) => live && action !== 'none');
   const matters = adopting
@@ -35,7 +34,7 @@ export async function captureBaseline(
     ...going.map(({ address }) => address),
   ];
   const fetched = await all(
-    addresses.map(async (address) => ({ address, live: await kube.get(address, { signal }) })),
+    addresses.map(async (address) => ({ address, live: await survey.read(address) })),
   );
   const running = fetched.flatMap(({ address, live }) =>
     live ? [{ address, object: snapshotOf(live) }] : [],

@@ -83,7 +83,7 @@ async function tryAsNew(survey: Survey, target: Target): Promise<KubeObject | un
 }
 
 async function readLive(
-  { kube, signal, discovery }: Survey,
+  { read, discovery }: Survey,
   { address, served }: Target,
 ): Promise<KubeObject | undefined> {
   // An object that moves to a version which this plan adds exists under an older one.
@@ -91,9 +91,7 @@ async function readLive(
     served === 'soon'
       ? discovery.preferred(groupOf(address.resource), address.resource.kind)
       : address.resource;
-  return resource && served !== 'never'
-    ? kube.get({ ...address, resource }, { signal })
-    : undefined;
+  return resource && served !== 'never' ? read({ ...address, resource }) : undefined;
 }
 
 async function checkCreate(context: CheckContext, target: Target): Promise<Step> {

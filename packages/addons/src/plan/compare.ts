@@ -60,6 +60,8 @@ export async function compareAddons(
         planRetirements(context, wanted.spec.name, pruneRulesOf(survey, wanted)),
       ),
     ),
+    // In the same round trip as the lists, which spares one for each later step.
+    all(subjects.flatMap(boundToBeRead).map(({ address }) => survey.read(address))),
   ]);
   const unsettled = new Map(
     targets.filter(({ key }) => !settled.has(key)).map((target) => [target.key, target]),
@@ -88,6 +90,18 @@ export async function compareAddons(
     context,
     remarks: [...findClashes(targets), ...findBystanders(survey, planned, changed), ...missing],
   };
+}
+
+/** The objects that the source changes, and the workloads that use them. Guards are shown all. */
+function boundToBeRead({ wanted, targets }: Subject): Target[] {
+  const known = targets.filter(({ recorded, served }) => recorded && served === 'now');
+  const changed = new Set(
+    known.filter(({ item, recorded }) => item.digest !== recorded?.digest).map(({ key }) => key),
+  );
+  if (wanted.definition && changed.size > 0) return known;
+  return known.filter(({ key, item }) =>
+    [key, ...(item.uses ?? [])].some((one) => changed.has(one)),
+  );
 }
 
 function isAdopting(survey: Survey, { spec }: Wanted): boolean {

@@ -86,15 +86,15 @@ function consult(
 
 /** The add-on's live objects. A stored one stands in for any that was deleted, since nodes still hold its effects. */
 async function runningObjects(
-  { kube, signal, heads }: Survey,
+  { read, heads }: Survey,
   { wanted, steps, retirements }: Comparison,
 ): Promise<KubeObject[]> {
   const fetched = await all([
     ...steps.map(
       async ({ live, action, target }) =>
-        live ?? (action === 'none' ? kube.get(target.address, { signal }) : undefined),
+        live ?? (action === 'none' ? read(target.address) : undefined),
     ),
-    ...retirements.map(({ address }) => kube.get(address, { signal })),
+    ...retirements.map(({ address }) => read(address)),
   ]);
   const live = fetched.filter((object) => object !== undefined);
   const head = heads.get(wanted.spec.name);

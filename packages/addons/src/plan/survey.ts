@@ -1,5 +1,6 @@
 import type { KubeObject } from '@netloom/core';
-import type { Discovery } from '@netloom/kube';
+import type { Address, Discovery } from '@netloom/kube';
+import { keyOf, refAt } from '../objects/identity.js';
 import { NAMESPACES, NODES } from '../objects/resources.js';
 import { readAnnotations } from '../records/annotation.js';
 import type { RecordEntry } from '../records/secrets.js';
@@ -17,6 +18,8 @@ export interface Survey extends Session {
   /** Each add-on's newest release. */
   readonly heads: ReadonlyMap<string, StoredRelease>;
   nodes(): Promise<readonly KubeObject[]>;
+  /** A whole object, fetched once for the plan. */
+  read(address: Address): Promise<KubeObject | undefined>;
 }
 
 export async function takeSurvey(session: Session): Promise<Survey> {
@@ -36,6 +39,17 @@ export async function takeSurvey(session: Session): Promise<Survey> {
     records,
     heads,
     nodes: lazy(() => kube.list(NODES, { signal })),
+    read: createReader(session),
+  };
+}
+
+function createReader({ kube, signal }: Session): Survey['read'] {
+  const reads = new Map<string, Promise<KubeObject | undefined>>();
+  return (address) => {
+    const key = `${address.resource.apiVersion} ${keyOf(refAt(address))}`;
+    const read = reads.get(key) ?? kube.get(address, { signal });
+    reads.set(key, read);
+    return read;
   };
 }
 
