@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { command } from './command.js';
+import { installFromConda } from './conda.js';
 import { KUBE_LAB } from './kube-lab.js';
 import type { OpenStackLab } from './openstack-lab.js';
 
@@ -12,18 +13,11 @@ const VERSION = '1.25.3';
 /** For `[Metadata]`. By default the provider may ask the metadata address, which is not the lab's. */
 export const NO_METADATA_SERVICE = { 'search-order': 'configDrive' };
 
-/** `$1` is the folder. The mark comes last, so that an interrupted install is done again. */
-const INSTALL = `
-  [[ -f $1/installed ]] && exit
-  rm -rf "$1"
-  "$(type -P micromamba || type -P mamba || type -P conda)" create -qy -p "$1" \\
-    --override-channels -c conda-forge kubernetes-server=${VERSION} && touch "$1/installed"`;
-
 /** Installs it beside the lab's own Kubernetes, and returns the program. */
 export async function installInTreeProvider(): Promise<string> {
   const folder = join(await command(KUBE_LAB)('path'), '../..', `in-tree-${VERSION}`);
-  await command('bash')('-c', INSTALL, 'install', folder);
-  return join(folder, 'bin/kube-controller-manager');
+  const bin = await installFromConda(folder, `kubernetes-server=${VERSION}`);
+  return join(bin, 'kube-controller-manager');
 }
 
 interface Cluster {
