@@ -69,37 +69,37 @@ async function compete(
 function figuresOf(turns: Record<string, Turn[]>): Figure[] {
   return [
     {
-      name: `Start to routes for ${NODE_COUNT} nodes`,
+      name: `start to routes for ${NODE_COUNT} nodes`,
       unit: 's',
       samples: samplesOf(turns, ({ routes }) => routes.seconds),
       target: { atMost: 0.6, times: IN_TREE },
     },
     {
-      name: 'Calls for the routes',
+      name: 'calls for the routes',
       unit: 'calls',
       samples: samplesOf(turns, ({ routes }) => routes.calls),
       target: { atMost: 25 },
     },
     {
-      name: `A two-port load balancer over ${NODE_COUNT} nodes`,
+      name: `a two-port load balancer over ${NODE_COUNT} nodes`,
       unit: 's',
       samples: samplesOf(turns, ({ balancer }) => balancer.seconds),
       target: { atMost: 0.3, times: IN_TREE },
     },
     {
-      name: 'Calls for the load balancer',
+      name: 'calls for the load balancer',
       unit: 'calls',
       samples: samplesOf(turns, ({ balancer }) => balancer.calls),
       target: { atMost: 30 },
     },
     {
-      name: 'A quiet minute',
+      name: 'a quiet minute',
       unit: 'calls',
       samples: samplesOf(turns, ({ quietCalls }) => quietCalls),
       target: { atMost: 6 },
     },
     {
-      name: 'Peak memory',
+      name: 'peak memory',
       unit: 'MB',
       samples: samplesOf(turns, ({ peakMb }) => peakMb),
       target: { atMost: 120 },

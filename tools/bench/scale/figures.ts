@@ -24,48 +24,48 @@ const counted = (count: number): string => count.toLocaleString('en');
 export function figuresOf(growth: Results<Growth>, endurance: Results<Endurance>): Figure[] {
   return [
     {
-      name: `Initialising ${counted(FULL.nodes)} new nodes`,
+      name: `initialising ${counted(FULL.nodes)} new nodes`,
       unit: 's',
       samples: samplesOf(growth, ({ seconds }) => seconds),
       target: { atMost: 60 },
     },
     {
-      name: 'Calls to initialise them',
+      name: 'calls to initialise them',
       unit: 'calls',
       samples: samplesOf(growth, ({ calls }) => calls),
       target: { atMost: 100 },
     },
     {
-      name: `Writes to Octavia for one more node, with ${FULL.services} pools`,
+      name: `writes to Octavia for one more node, with ${FULL.services} pools`,
       unit: 'calls',
       samples: samplesOf(growth, ({ writes }) => writes),
       target: { atMost: FULL.services },
     },
     {
-      name: `A quiet minute among ${counted(FULL.nodes * FEW_STRANGERS)} servers of others`,
+      name: `a quiet minute among ${counted(FULL.nodes * FEW_STRANGERS)} servers of others`,
       unit: 'calls',
       samples: samplesOf(endurance, ({ quietAmongFew }) => quietAmongFew),
     },
     {
-      name: `What ${counted(FULL.nodes * MANY_STRANGERS)} servers of others add to it`,
+      name: `what ${counted(FULL.nodes * MANY_STRANGERS)} servers of others add to it`,
       unit: 'calls',
       samples: samplesOf(endurance, (own) => own.quietAmongMany - own.quietAmongFew),
       target: { atMost: 0 },
     },
     {
-      name: 'Peak memory before the churn',
+      name: 'peak memory before the churn',
       unit: 'MB',
       samples: samplesOf(growth, ({ peakMb }) => peakMb),
       target: { atMost: 250 },
     },
     {
-      name: `Peak memory after ${CHURN_MINUTES} minutes of churn`,
+      name: `peak memory after ${CHURN_MINUTES} minutes of churn`,
       unit: 'MB',
       samples: samplesOf(endurance, ({ peakMb }) => peakMb),
       target: { atMost: 250 },
     },
     {
-      name: 'Growth of memory during the churn',
+      name: 'growth of memory during the churn',
       unit: 'MB',
       samples: samplesOf(endurance, ({ residentMb }) => growthOf(residentMb)),
       // Collection alone moves a minute's peak by about 5 MB either way.
