@@ -8,7 +8,13 @@ import type { Node, Service } from 'kubernetes-types/core/v1.js';
 import { NODES, UNINITIALIZED_TAINT } from '../../packages/cloud-controller/src/nodes/node.js';
 import { SERVICES } from '../../packages/cloud-controller/src/services/service.js';
 
-export const CLUSTER_CIDR = '100.96.0.0/11';
+/** What every controller is given, ours or a peer. All else is each one's default. */
+export const CONTROLLER_FLAGS = [
+  '--cloud-provider=openstack',
+  '--cluster-cidr=100.96.0.0/11',
+  '--leader-elect=false',
+  '--secure-port=0',
+];
 const PATIENCE_MS = 600_000;
 
 /** A server, and the Node that stands for it. */

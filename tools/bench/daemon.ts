@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { memoryMb } from './memory.js';
 
 const LOG_TAIL = 4000;
 
@@ -25,16 +26,11 @@ export function startDaemon(program: string, args: readonly string[], signal: Ab
     (error: Error) => error,
   );
 
-  function memory(field: string): number {
-    const status = readFileSync(`/proc/${child.pid}/status`, 'utf8');
-    const [, kilobytes] = new RegExp(`^${field}:\\s+(\\d+) kB$`, 'm').exec(status) ?? [];
-    if (!kilobytes) throw new Error(`${program} is not running.`);
-    return Number(kilobytes) / 1024;
-  }
+  const status = (): string => readFileSync(`/proc/${child.pid}/status`, 'utf8');
 
   return {
-    residentMb: () => memory('VmRSS'),
-    peakMb: () => memory('VmHWM'),
+    residentMb: () => memoryMb(status(), 'VmRSS'),
+    peakMb: () => memoryMb(status(), 'VmHWM'),
     hasLogged: (text) => log.includes(text),
     during: (work) =>
       Promise.race([work, ended.then((error) => Promise.reject(error))]).catch((cause: Error) => {

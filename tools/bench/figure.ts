@@ -1,5 +1,7 @@
 /** The contestant that every target is about. */
 export const NETLOOM = 'Netloom';
+/** Netloom on a tenth of the work. */
+export const A_TENTH = 'A tenth';
 
 /** One row of the report. */
 export interface Figure {

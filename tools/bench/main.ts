@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '@netloom/core';
 import { format } from 'prettier';
+import { abortOnSignals } from '../interrupt.js';
 import { growth } from './addons/growth.js';
 import { addons } from './addons/suite.js';
 import { controller } from './controller/suite.js';
@@ -19,10 +20,7 @@ const USAGE = `Usage: npm run bench -- [${[...SUITES.keys()].join('|')}]... [--r
 const ROUNDS_TO_PUBLISH = 3;
 const PROGRAM = join(import.meta.dirname, '../../packages/cli/bin/netloom.js');
 
-// One Ctrl-C arrives several times, by way of npm and tsx. None of them may cut the clean-up short.
-const interrupt = new AbortController();
-const { signal } = interrupt;
-for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt.abort());
+const { signal } = abortOnSignals();
 
 function readArguments(): { suites: [string, Suite][]; rounds: number; write: boolean } {
   const { values, positionals } = parseArgs({

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { startControlPlane } from '@netloom/control-plane';
 import { isNetloomError, messageOf, valueAt } from '@netloom/core';
 import { connect } from '@netloom/kube';
+import { abortOnSignals } from '../interrupt.js';
 import { netloom, ROOT, say } from './terminal.js';
 
 type Netloom = (...args: string[]) => Promise<void>;
@@ -17,10 +18,8 @@ const DAEMON_SETS = {
   namespaced: true,
 };
 
-// One Ctrl-C arrives several times, by way of npm and tsx. None of them may cut the clean-up short.
-const interrupt = new AbortController();
+const interrupt = abortOnSignals();
 const { signal } = interrupt;
-for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt.abort());
 process.stdout.on('error', () => interrupt.abort());
 
 async function withControlPlane(

@@ -1,7 +1,7 @@
 import { NetloomError, valueAt } from '@netloom/core';
 import type { Kube } from '@netloom/kube';
 
-const NODES = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
+export const NODES = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
 
 /** The share of the pod range that the cluster has given a Node. */
 export async function readNodeRanges(

@@ -1,5 +1,6 @@
 import { toYaml } from '@netloom/core';
-import { hashOf, type Work } from './work.js';
+import { digestOf } from '../../../packages/core/src/channel/digest.js';
+import type { Work } from './work.js';
 
 const ADDONS = 10;
 const CRDS = 24;
@@ -14,7 +15,7 @@ export function generatedWork(size: number): Work {
     const crds = upTo(index % ADDONS === 0 ? CRDS : 0).map((nth) => crdOf(name, nth));
     return { name, manifest: `${name}.yaml`, text: toYaml([...crds, ...objectsOf(name)]) };
   });
-  const entries = addons.map(({ text, ...entry }) => ({ ...entry, manifestHash: hashOf(text) }));
+  const entries = addons.map(({ text, ...entry }) => ({ ...entry, manifestHash: digestOf(text) }));
   return {
     channel: toYaml([{ kind: 'Addons', metadata: { name: 'bench' }, spec: { addons: entries } }]),
     manifests: Object.fromEntries(addons.map(({ manifest, text }) => [manifest, text])),

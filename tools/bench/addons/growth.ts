@@ -1,13 +1,11 @@
 import { join } from 'node:path';
-import { NETLOOM, type Figure } from '../figure.js';
+import { A_TENTH, NETLOOM, type Figure } from '../figure.js';
+import { memoryMb } from '../memory.js';
 import { alternate, samplesOf, type Suite } from '../suite.js';
-import type { Run } from '../timed.js';
 import { generatedWork } from './generate.js';
 import { live, STEPS } from './life.js';
 import { installPeers, netloomApply } from './tools.js';
 import { layVersions } from './work.js';
-
-const TENTH = 'A tenth';
 
 export const growth: Suite = async (bench) => {
   const { kubectl } = await installPeers(bench);
@@ -18,20 +16,16 @@ export const growth: Suite = async (bench) => {
   ]);
   const results = await alternate(bench, {
     [NETLOOM]: () => live(bench, { work: large, apply, kubectl, roundTripMs: 0 }),
-    [TENTH]: () => live(bench, { work: small, apply, kubectl, roundTripMs: 0 }),
+    [A_TENTH]: () => live(bench, { work: small, apply, kubectl, roundTripMs: 0 }),
   });
   const times = STEPS.map((step): Figure => ({
     name: step,
     unit: 's',
     samples: samplesOf(results, (runs) => runs[step].seconds),
-    target: { atMost: 12, times: TENTH },
+    target: { atMost: 12, times: A_TENTH },
   }));
-  const peaks = samplesOf(results, (runs) => Math.max(...Object.values(runs).map(peakMb)));
+  const peaks = samplesOf(results, (runs) =>
+    Math.max(...Object.values(runs).map(({ stdout }) => memoryMb(stdout, 'VmHWM'))),
+  );
   return [...times, { name: 'peak memory', unit: 'MB', samples: peaks, target: { atMost: 300 } }];
 };
-
-function peakMb({ stdout }: Run): number {
-  const [, kilobytes] = /VmHWM:\s+(\d+) kB\n$/.exec(stdout) ?? [];
-  if (!kilobytes) throw new Error('The program did not print its peak memory.');
-  return Number(kilobytes) / 1024;
-}

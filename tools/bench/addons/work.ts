@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { digestOf } from '../../../packages/core/src/channel/digest.js';
 
 /** Add-ons to apply. */
 export interface Work {
@@ -24,9 +24,6 @@ const CHANNEL_FILE = 'bootstrap-channel.yaml';
 /** In a ConfigMap that pods read, in the largest manifest. */
 const VALUE = /veth_mtu: ["']0["']/;
 const CHANGED_VALUE = 'veth_mtu: "1400"';
-
-export const hashOf = (manifest: string): string =>
-  createHash('sha256').update(manifest.trim()).digest('hex');
 
 /** A channel that kOps generated, if its test data lies beside the repository. */
 export async function kopsWork(): Promise<Work | undefined> {
@@ -51,7 +48,7 @@ function withOneValueChanged({ channel, manifests }: Work): Work {
   if (!path || !before) throw new Error(`No manifest holds ${VALUE}.`);
   const after = before.replace(VALUE, CHANGED_VALUE);
   return {
-    channel: channel.replace(hashOf(before), hashOf(after)),
+    channel: channel.replace(digestOf(before), digestOf(after)),
     manifests: { ...manifests, [path]: after },
   };
 }

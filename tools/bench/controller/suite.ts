@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { inventory } from '../../../packages/cloud-openstack/src/testing/balancers.js';
 import { installInTreeProvider, NO_METADATA_SERVICE } from '../../e2e/testing/in-tree-provider.js';
 import { openstackOf, runOpenStack, type OpenStackLab } from '../../e2e/testing/openstack-lab.js';
-import { CLUSTER_CIDR } from '../cloud-cluster.js';
+import { CONTROLLER_FLAGS } from '../cloud-cluster.js';
 import { startDaemon } from '../daemon.js';
 import { NETLOOM, type Figure } from '../figure.js';
 import { alternate, samplesOf, type Bench, type Suite } from '../suite.js';
@@ -15,13 +15,6 @@ import { takeTurn, type Turn } from './turn.js';
 const IN_TREE = 'In-tree';
 const NODE_COUNT = 10;
 
-/** Both get these, and the same `cloud.conf`. All else is each one's default. */
-const FLAGS = [
-  '--cloud-provider=openstack',
-  `--cluster-cidr=${CLUSTER_CIDR}`,
-  '--leader-elect=false',
-  '--secure-port=0',
-];
 /** kube-controller-manager's cloud loops alone. It routes only with the second flag. */
 const IN_TREE_FLAGS = ['--controllers=cloud-node-lifecycle,route,service', '--allocate-node-cidrs'];
 
@@ -50,7 +43,7 @@ async function compete(
   const untouched = await inventory(project.cloud);
 
   const contestant = (program: string, args: readonly string[]) => async (): Promise<Turn> => {
-    const flags = [...args, ...FLAGS, `--cloud-config=${conf}`];
+    const flags = [...args, ...CONTROLLER_FLAGS, `--cloud-config=${conf}`];
     const turn = await takeTurn(
       project,
       (kubeconfig) => startDaemon(program, [...flags, `--kubeconfig=${kubeconfig}`], signal),

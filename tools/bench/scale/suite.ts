@@ -1,6 +1,6 @@
 // The cloud controller at 1,000 nodes and at a tenth of that, on the simulated cloud.
 import type { Daemon } from '../daemon.js';
-import { NETLOOM } from '../figure.js';
+import { A_TENTH, NETLOOM } from '../figure.js';
 import { alternate, type Bench, type Suite } from '../suite.js';
 import { figuresOf, type Endurance, type Growth } from './figures.js';
 import { addOneNode, churn, initialise, quietMinute, serve } from './phases.js';
@@ -34,7 +34,7 @@ export const scale: Suite = async (bench) => {
   try {
     const growth = await alternate(bench, {
       [NETLOOM]: contestant(NETLOOM, FULL),
-      'A tenth': contestant('A tenth', TENTH),
+      [A_TENTH]: contestant(A_TENTH, TENTH),
     });
     bench.progress(`two quiet minutes, then ${CHURN_MINUTES} of churn, at both sizes`);
     const endurance = [...kept].map(async ([name, running]): Promise<[string, Endurance[]]> => [

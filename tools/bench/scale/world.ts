@@ -6,7 +6,7 @@ import {
   type SimulatedCloud,
 } from '../../../packages/cloud-openstack/src/testing/cloud/index.js';
 import {
-  CLUSTER_CIDR,
+  CONTROLLER_FLAGS,
   podRange,
   startCloudCluster,
   type CloudCluster,
@@ -44,11 +44,8 @@ export async function startWorld({ netloom, scratch, signal }: Bench, size: Size
   const [subnetId] = cloud.addNetwork(NETWORK, ['10.8.0.0/16'], { routed: true }).subnets;
   const conf = join(scratch, `cloud-${size.nodes}.conf`);
   writeFileSync(conf, cloud.cloudConf({ LoadBalancer: { 'subnet-id': subnetId } }));
-  const command = [
-    ...[netloom, 'cloud-controller', '--cloud-provider=openstack', `--cloud-config=${conf}`],
-    ...[`--kubeconfig=${cluster.kubeconfig}`, `--cluster-cidr=${CLUSTER_CIDR}`],
-    ...['--leader-elect=false', '--secure-port=0'],
-  ];
+  const files = [`--cloud-config=${conf}`, `--kubeconfig=${cluster.kubeconfig}`];
+  const command = [netloom, 'cloud-controller', ...CONTROLLER_FLAGS, ...files];
   const machines: Machine[] = [];
   let [booted, strangers] = [0, 0];
   let daemon: Daemon | undefined;

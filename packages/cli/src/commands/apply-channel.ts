@@ -5,6 +5,7 @@ import type { Invocation } from '../command.js';
 import { converge, showPlan } from '../converge.js';
 import { reportError } from '../errors.js';
 import type { PlanFlags, WriteFlags } from '../flags.js';
+import { NODES } from '../node-ranges.js';
 import { openLocation } from '../source.js';
 import { planChannel } from './plan.js';
 
@@ -17,7 +18,6 @@ interface Flags extends PlanFlags, WriteFlags {
   readonly filename?: readonly string[];
 }
 
-const NODES = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
 const CONTROL_PLANE_LABELS =
   'node-role.kubernetes.io/control-plane,kops.k8s.io/kops-controller-pki,node.kubernetes.io/exclude-from-external-load-balancers';
 

@@ -34,10 +34,13 @@ async function getOctavia<Row>(cloud: TestCloud, kind: string, id: string): Prom
 
 /** Resolves once nothing is pending, to `undefined` if the load balancer is gone by then. */
 export async function settled(cloud: TestCloud, id: string): Promise<LoadBalancer | undefined> {
-  const [balancer] = await waitUntil(async () => {
-    const rows = await listOctavia<LoadBalancer>(cloud, `loadbalancers?id=${id}`);
-    return !rows[0]?.provisioning_status.startsWith('PENDING_') && rows;
-  }, 500);
+  const [balancer] = await waitUntil(
+    async () => {
+      const rows = await listOctavia<LoadBalancer>(cloud, `loadbalancers?id=${id}`);
+      return !rows[0]?.provisioning_status.startsWith('PENDING_') && rows;
+    },
+    { timeoutMs: 240_000, intervalMs: 500 },
+  );
   return balancer;
 }
 
