@@ -17,6 +17,7 @@ import { keyAt, keyOf } from '../objects/identity.js';
 import { isWorkload, stampOf, withPodMetadata } from '../objects/pod-template.js';
 import { kopsPruneRules, planPrunes, type PruneContext } from '../prune/objects.js';
 import { agrees } from '../records/annotation.js';
+import { findForeignFields } from './foreign.js';
 import { diffObject, type DiffContext } from './object.js';
 import { compareOutside, readOutside } from './outside.js';
 import {
@@ -83,20 +84,23 @@ export async function compareAddons(
     new Map(outsides.flatMap((outside) => [...outside.changed])),
   );
 
-  const comparisons = resolved.map(({ desired, desiredObjects }, index): Comparison => {
-    const own = desiredObjects.flatMap((desired) => diffs.get(desired) ?? []);
-    const { prunes = [], issues = [] } = pruned[index] ?? {};
-    const outside = outsides[index] as OutsideConfigs;
-    return {
-      desired,
-      adopting: isAdopting(cluster, desired),
-      diffs: own,
-      prunes,
-      restarts: own.flatMap((diff) => restartOf(diff, changed, outside)),
-      outside,
-      issues: [...issues, ...outside.issues, ...own.flatMap((diff) => diff.issues)],
-    };
-  });
+  const comparisons = await all(
+    resolved.map(async ({ desired, desiredObjects }, index): Promise<Comparison> => {
+      const own = desiredObjects.flatMap((desired) => diffs.get(desired) ?? []);
+      const { prunes = [], issues = [] } = pruned[index] ?? {};
+      const outside = outsides[index] as OutsideConfigs;
+      return {
+        desired,
+        adopting: isAdopting(cluster, desired),
+        diffs: own,
+        prunes,
+        restarts: own.flatMap((diff) => restartOf(diff, changed, outside)),
+        outside,
+        foreignFields: await findForeignFields(cache, own, settled),
+        issues: [...issues, ...outside.issues, ...own.flatMap((diff) => diff.issues)],
+      };
+    }),
+  );
   const missing = await findMissingConfigs(session, [...diffs.values()], context.desiredKeys);
   return {
     comparisons,

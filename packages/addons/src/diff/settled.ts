@@ -7,11 +7,11 @@ import { ADDON_LABEL, keyOf, refOf } from '../objects/identity.js';
 /** Above this many namespaces, one list across the cluster is cheaper than one for each. */
 const NAMESPACE_LISTS = 4;
 
-/** The keys of the objects that neither the source nor anyone else has changed, from one metadata list per kind. */
+/** The metadata of the objects that neither the source nor anyone else has changed, by key, from one metadata list per kind. */
 export async function findSettled(
   session: Session,
   desiredObjects: readonly DesiredObject[],
-): Promise<Set<string>> {
+): Promise<Map<string, KubeObject>> {
   const candidates = desiredObjects.filter(
     ({ served, item, recorded }) =>
       served === 'now' && recorded?.digest === item.digest && recorded.fingerprint,
@@ -32,7 +32,8 @@ export async function findSettled(
       (item.createOnly === true || fingerprintOf(object) === recorded?.fingerprint)
     );
   };
-  return new Set(candidates.filter(isSettled).map(({ key }) => key));
+  const settled = new Set(candidates.filter(isSettled).map(({ key }) => key));
+  return new Map([...live].filter(([key]) => settled.has(key)));
 }
 
 function listKind(

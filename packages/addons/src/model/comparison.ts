@@ -3,7 +3,7 @@ import type { Address } from '@netloom/kube';
 import type { DesiredAddon, DesiredObject } from './desired.js';
 import type { PlanIssue } from './issues.js';
 import type { Adoption, InventoryItem } from './release.js';
-import type { FieldChange, ObjectChange, ObjectRef, Restart } from './types.js';
+import type { FieldChange, ForeignFields, ObjectChange, ObjectRef, Restart } from './types.js';
 
 /** What has to happen to one desired object. */
 export interface ObjectDiff {
@@ -62,6 +62,7 @@ export interface Comparison {
   readonly prunes: readonly PruneAction[];
   readonly restarts: readonly Restart[];
   readonly outside: OutsideConfigs;
+  readonly foreignFields: readonly ForeignFields[];
   readonly issues: readonly PlanIssue[];
 }
 

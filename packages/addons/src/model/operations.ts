@@ -1,5 +1,6 @@
 import { NetloomError, type KubeObject, type Registry } from '@netloom/core';
 import type { Address } from '@netloom/kube';
+import type { Comparison } from './comparison.js';
 import type { RecordEntry, Release } from './release.js';
 import type { AddonAction, ObjectRef, Plan } from './types.js';
 
@@ -87,10 +88,29 @@ export interface PlanOperations {
   readonly canary?: true;
 }
 
-/** What a planner returns: the public summary, and two members that no copy or printout includes. */
+/** What a plan was made from. It holds Secret values, and the keys of a saved plan's digests. */
+export interface PlanBasis {
+  readonly cluster: {
+    /** The UID of each Namespace, by name. */
+    readonly namespaces: ReadonlyMap<string, string | undefined>;
+    readonly records: readonly RecordEntry[];
+  };
+  readonly comparisons: readonly Comparison[];
+  /** The objects that are deleted or given back. */
+  readonly pruned: readonly Address[];
+  /** The planner's options, as the command line spells them. */
+  readonly flags: readonly string[];
+  /** The findings that a consent has let pass. */
+  readonly allowed: readonly string[];
+  /** Gives an object as the planner saw it, if it did. */
+  read(address: Address): Promise<KubeObject | undefined>;
+}
+
+/** What a planner returns: the public summary, and members that no copy or printout includes. */
 export interface ExecutablePlan extends Plan {
   /** A method, so that not even a deep inspection of the plan prints a Secret. */
   operations(): PlanOperations;
+  basis(): PlanBasis;
   /** The plugins whose guards an undo must pass. */
   readonly registry: Registry;
 }
@@ -99,9 +119,11 @@ export function withOperations(
   summary: Plan,
   operations: PlanOperations,
   registry: Registry,
+  basis: PlanBasis,
 ): Plan {
   return Object.defineProperties(summary, {
     operations: { value: () => operations },
+    basis: { value: () => basis },
     registry: { value: registry },
   });
 }

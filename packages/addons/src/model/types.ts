@@ -22,6 +22,16 @@ export interface ObjectChange {
   readonly action: 'create' | 'update' | 'adopt' | 'recreate' | 'delete' | 'keep';
   readonly reason?: string;
   readonly fields: readonly FieldChange[];
+  /** For a role or a binding: what the change comes to, such as `get, list on nodes, pods`. */
+  readonly permissions?: { readonly gained: readonly string[]; readonly lost: readonly string[] };
+}
+
+/** What another field manager has added to a workload. An apply leaves it there. */
+export interface ForeignFields {
+  readonly object: ObjectRef;
+  readonly manager: string;
+  /** Each has its value in `after`. */
+  readonly fields: readonly FieldChange[];
 }
 
 export interface Restart {
@@ -63,6 +73,8 @@ export interface AddonPlan {
   readonly newPorts: readonly PortRule[];
   /** What else happens, or is left for the operator to do. */
   readonly notes: readonly string[];
+  /** Absent if there are none. */
+  readonly foreignFields?: readonly ForeignFields[];
 }
 
 /** A dangerous step that the operator has to allow. */

@@ -8,18 +8,22 @@ import type { DeleteOperation, RestoreOperation, WriteOperation } from '../model
 import type { ObjectChange } from '../model/types.js';
 import { refAt } from './identity.js';
 import { hasInheritedFields } from './managed-fields.js';
+import { permissionsBetween } from './permissions.js';
 import { defaultsInTheWay } from './placeholders.js';
 
 export function changesOf({ diffs, prunes }: Pick<Comparison, 'diffs' | 'prunes'>): ObjectChange[] {
   return [
-    ...diffs.flatMap(({ desired, action, reason, fields }) =>
-      action === 'none' ? [] : [{ object: desired.item.object, action, reason, fields }],
-    ),
-    ...prunes.map(({ address, action, reason, fields = [] }) => ({
+    ...diffs.flatMap(({ desired, action, reason, fields, live, result, body }) => {
+      if (action === 'none') return [];
+      const permissions = permissionsBetween(live, result ?? body);
+      return [{ object: desired.item.object, action, reason, fields, ...permissions }];
+    }),
+    ...prunes.map(({ address, action, reason, fields = [], live }) => ({
       object: refAt(address),
       action,
       reason,
       fields,
+      ...(action === 'delete' && permissionsBetween(live, undefined)),
     })),
   ];
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, type KubeObject } from '@netloom/core';
-import { maskChange, maskText } from '@netloom/io/secrets/text';
+import { HIDDEN, maskChange, maskText } from '@netloom/io/secrets/text';
 import type { FieldChange } from '../model/types.js';
 import { contentOf } from './content.js';
 import { mask, type PathStep } from './mask.js';
@@ -22,6 +22,16 @@ export function diffFields(before: KubeObject, after: KubeObject): FieldChange[]
       ),
     }),
   );
+}
+
+/** The fields that only `after` has, with secret values masked. */
+export function addedFields(before: KubeObject, after: KubeObject): FieldChange[] {
+  return compare([], contentOf(before), contentOf(after))
+    .filter((difference) => difference.before === undefined)
+    .map(({ path, after: value }) => ({
+      path: formatPath(path),
+      after: mask(after, path, value, () => HIDDEN),
+    }));
 }
 
 function compare(path: readonly PathStep[], before: unknown, after: unknown): Difference[] {

@@ -149,3 +149,18 @@ export function isDataOfOthers(live: KubeObject, key: string): boolean {
     (entry) => !isOurs(entry) && child(child(divide(entry, live).left, 'f:data'), `f:${key}`),
   );
 }
+
+/** The fields of `spec` that each manager holds and we do not, apart from the managers that we take over from. */
+export function specFieldsOfOthers(live: KubeObject): {
+  ours: FieldSet;
+  others: { manager: string; fields: FieldSet }[];
+} {
+  const ours = ourFields(live);
+  const others = (live.metadata.managedFields ?? [])
+    .filter((entry) => !isOurs(entry) && !entry.subresource)
+    .map((entry) => {
+      const spec = under('f:spec', child(divide(entry, live).left, 'f:spec') ?? {});
+      return { manager: entry.manager ?? '', fields: partition(spec, ours).rest };
+    });
+  return { ours, others: others.filter(({ fields }) => !isEmpty(fields)) };
+}

@@ -29,6 +29,9 @@ export interface Intent {
   readonly registry: Registry;
   readonly allow: readonly Consent[];
   readonly allowCodes?: readonly string[];
+  /** As the planner was given them, for a saved plan. */
+  readonly only?: readonly string[];
+  readonly prune?: boolean;
   readonly desired?: readonly DesiredAddon[];
   readonly removals?: readonly AddonRemoval[];
   /** A selected CNI that has no add-on, and still excludes all others. */
@@ -76,6 +79,18 @@ export async function assemblePlan(planContext: PlanContext, intent: Intent): Pr
   };
   const surplus = findSurplusRecords(cluster);
   const writes = operations.addons.length + operations.removals.length > 0;
+  const findings = [
+    ...(intent.issues ?? []),
+    ...(writes && intent.fromFile ? checkClusterName(cluster, intent.source) : []),
+    ...brokenAnnotations(cluster),
+    ...surplus,
+    ...switches.issues,
+    ...(intent.canary ? switches.removals.map(refuseCanary) : []),
+    ...((await intent.checkEnvironment?.(addons.map((addon) => addon.plan))) ?? []),
+    ...issues,
+    ...[...addons, ...plannedRemovals].flatMap((addon) => addon.issues),
+    // A migration holds the range against the Nodes only for a CNI that uses theirs.
+  ].filter(({ code }) => !(migration && code === 'pod-range-disagrees'));
   const plan: Plan = {
     source: intent.source,
     digest: planDigest(operations, cluster.namespaces.get('kube-system')),
@@ -88,24 +103,32 @@ export async function assemblePlan(planContext: PlanContext, intent: Intent): Pr
       ),
     ],
     defaults: intent.defaults ?? [],
-    ...applyConsents(
-      [
-        ...(intent.issues ?? []),
-        ...(writes && intent.fromFile ? checkClusterName(cluster, intent.source) : []),
-        ...brokenAnnotations(cluster),
-        ...surplus,
-        ...switches.issues,
-        ...(intent.canary ? switches.removals.map(refuseCanary) : []),
-        ...((await intent.checkEnvironment?.(addons.map((addon) => addon.plan))) ?? []),
-        ...issues,
-        ...[...addons, ...plannedRemovals].flatMap((addon) => addon.issues),
-        // A migration holds the range against the Nodes only for a CNI that uses theirs.
-      ].filter(({ code }) => !(migration && code === 'pod-range-disagrees')),
-      intent.allow,
-      intent.allowCodes,
-    ),
+    ...applyConsents(findings, intent.allow, intent.allowCodes),
   };
-  return withOperations(plan, operations, registry);
+  const blocking = new Set(plan.blockers.map(({ message }) => message));
+  return withOperations(plan, operations, registry, {
+    cluster,
+    comparisons,
+    pruned: [...operations.addons, ...operations.removals]
+      .flatMap(({ deletes, restores }) => [...deletes, ...restores])
+      .map(({ address }) => address),
+    flags: flagsOf(intent),
+    allowed: findings
+      .filter(({ blocks, message }) => blocks && !blocking.has(message))
+      .map(({ code, message }) => `${code}: ${message}`),
+    read: planContext.cache.read,
+  });
+}
+
+function flagsOf({ allow, allowCodes = [], only = [], prune, canary }: Intent): string[] {
+  const flags = [
+    ...allow.map((consent) => `--allow-${consent}`),
+    ...allowCodes.map((code) => `--allow ${code}`),
+    ...only.map((addon) => `--only ${addon}`),
+    ...(prune ? ['--prune'] : []),
+    ...(canary ? ['--canary'] : []),
+  ];
+  return [...new Set(flags)].sort();
 }
 
 function refuseCanary({ name }: AddonRemoval): PlanIssue {

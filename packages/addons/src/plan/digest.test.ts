@@ -132,7 +132,10 @@ describe("a plan's operations", () => {
     const plan = asExecutable(await cluster.plan(next));
     const restored = JSON.parse(JSON.stringify(plan.operations()));
     expect(restored).toEqual(plan.operations());
-    await applyPlan(cluster.kube, withOperations({ ...plan }, restored, plan.registry));
+    await applyPlan(
+      cluster.kube,
+      withOperations({ ...plan }, restored, plan.registry, plan.basis()),
+    );
     expect(await cluster.get(configMap('old'))).toBeUndefined();
     expect(await cluster.get(secret('demo-ca'))).toHaveProperty(['data', 'tls.key']);
     expect(await cluster.plan(next)).toMatchObject({ changed: false });

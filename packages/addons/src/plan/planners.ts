@@ -90,6 +90,8 @@ export async function planAddons(
   return assemblePlan(context, {
     source: channel.source,
     fromFile: true,
+    only,
+    prune,
     registry: channel.registry,
     allow,
     allowCodes: options.allowCodes,

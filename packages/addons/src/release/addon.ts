@@ -45,7 +45,7 @@ export async function planAddon(
   { registry, canary, migration }: AddonOptions,
 ): Promise<PlannedAddon> {
   const { session, cluster, desiredKeys } = context;
-  const { desired, adopting, diffs, prunes } = comparison;
+  const { desired, adopting, diffs, prunes, foreignFields } = comparison;
   const { spec } = desired;
   const head = cluster.heads.get(spec.name);
   const annotation = annotationOf(cluster, spec);
@@ -102,6 +102,7 @@ export async function planAddon(
         ),
     ),
     notes: await notesOn(session, desired, { action, pending, restarts }),
+    ...(foreignFields.length > 0 && { foreignFields }),
   };
   const issues = [
     ...comparison.issues,
