@@ -29,7 +29,7 @@ const distinct = pages.filter(
 );
 
 describe.each(distinct)('the roles of $of', ({ page }) => {
-  const { cluster, succeed, router, weaveFile, installAs } = useNetloom();
+  const { cluster, scratch, succeed, router, weaveFile, installAs } = useNetloom();
   const objectsUnder = (heading: string) => objectsIn(page, heading);
   const eventually = <T>(read: () => Promise<T>) => expect.poll(read, { timeout: 30_000 });
 
@@ -110,6 +110,7 @@ describe.each(distinct)('the roles of $of', ({ page }) => {
     await succeed('apply', '-f', weaveFile(), '--yes');
     await cluster.setStatus(WEAVE_NET, { desiredNumberScheduled: 1 });
     await run('plan', '-f', weaveFile(), '--detailed-exitcode');
+    await run('plan', '-f', weaveFile(), '--out', scratch.write('plan.json', ''));
     for (const argv of [['status'], ['history', WEAVE], ['get', 'addons']]) {
       expect(await run(...argv)).toContain(argv[0] === 'history' ? 'deployed' : WEAVE);
     }

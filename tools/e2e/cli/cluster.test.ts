@@ -125,7 +125,7 @@ describe('apply', () => {
     const file = settings('held', 'old', '1.3.3');
     const plan = await netloom(['plan', '-f', file, '--detailed-exitcode']);
     expect(plan.code).toBe(1);
-    expect(plan.stdout).toMatch(/1\.5\.0 -> 1\.3\.3[^]*--allow-downgrade/);
+    expect(plan.stdout).toMatch(/--allow-downgrade[^]*1\.5\.0 -> 1\.3\.3/);
     expect((await netloom(['apply', '-f', file, '--yes', '--allow-recreate'])).code).toBe(1);
     expect(await liveSetting('held')).toBe('new');
     expect((await netloom(['apply', '-f', file, '--yes', '--allow-downgrade'])).code).toBe(0);

@@ -38,8 +38,11 @@ export interface OnlyFlag {
 export const onlyFlag = (): Option =>
   flag('--only <addon>', 'only this add-on (repeatable)', commaList);
 
-export const outputFlag = (usual: 'text' | 'yaml' | 'json' = 'text'): Option => {
-  const formats = [...new Set([usual, 'json'])];
+export const outputFlag = (
+  usual: 'text' | 'yaml' | 'json' = 'text',
+  ...more: 'markdown'[]
+): Option => {
+  const formats = [...new Set([usual, 'json', ...more])];
   return new Option('-o, --output <format>', 'output format')
     .choices(formats)
     .default(usual)
@@ -83,7 +86,14 @@ export function consentsOf(flags: ConsentFlags & VerifyFlags): {
   return { allow, allowCodes };
 }
 
-export interface PlanFlags extends FileFlag, OnlyFlag, ConsentFlags {
+export interface FullFlag {
+  readonly full?: boolean;
+}
+
+export const fullFlag = (): Option =>
+  new Option('--full', 'show every object and field of the plan, in place of summaries');
+
+export interface PlanFlags extends FullFlag, FileFlag, OnlyFlag, ConsentFlags {
   readonly prune?: boolean;
   readonly setupNodes?: boolean;
 }
@@ -96,7 +106,7 @@ export const planFlags = (): Option[] => [
   new Option('--prune', 'remove add-ons that are no longer in the file'),
 ];
 
-export interface WriteFlags {
+export interface WriteFlags extends FullFlag {
   readonly yes?: boolean;
   readonly wait?: boolean;
   readonly atomic?: boolean;
@@ -110,6 +120,7 @@ export const timeoutFlag = (help: string): Option =>
   flag('--timeout <duration>', help, duration).default(duration('5m'), '5m');
 
 export const writeFlags = (): Option[] => [
+  fullFlag(),
   yesFlag(),
   new Option('--wait', 'return only once the pods run the new template'),
   timeoutFlag('how long to wait for pods, or for another apply to finish'),

@@ -1,7 +1,7 @@
 import type { ObjectChange, ObjectRef } from '@netloom/addons';
 import { toYaml } from '@netloom/core';
 import { structuredPatch } from 'diff';
-import { diffLine, indent, styled, type Line, type Style } from './text.js';
+import { diffLine, indent, styled, type Line, type Span, type Style } from './text.js';
 
 const OBJECT_MARKS: Record<ObjectChange['action'], readonly [string, Style]> = {
   create: ['+', 'green'],
@@ -22,16 +22,26 @@ export function nameOf({ kind, namespace, name }: ObjectRef): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
 
-export function formatChange({ object, action, reason, fields }: ObjectChange): Line[] {
+export function marker(action: ObjectChange['action']): Span {
   const [mark, style] = OBJECT_MARKS[action];
-  // A new schema can run to thousands of lines, which would bury the rest of the plan.
-  const lines = fields.flatMap(formatField);
-  const hidden = object.kind === 'CustomResourceDefinition' ? lines.splice(CRD_LINES).length : 0;
-  if (hidden > 0) lines.push([styled('dim', `and ${hidden} more lines; -o json has them all`)]);
-  return [
-    [styled(style, `${mark} ${action} `), nameOf(object), reason ? `: ${reason}` : ''],
-    ...indent(lines, 4),
-  ];
+  return styled(style, `${mark} ${action} `);
+}
+
+export function formatHeading({ object, action, reason }: ObjectChange): Line {
+  return [marker(action), nameOf(object), reason ? `: ${reason}` : ''];
+}
+
+export function formatInFull(change: ObjectChange): Line[] {
+  return [formatHeading(change), ...indent(change.fields.flatMap(formatField), 4)];
+}
+
+export function formatChange(change: ObjectChange): Line[] {
+  const lines = formatInFull(change);
+  // A new schema can run to thousands of lines, which would bury the rest.
+  const isCrd = change.object.kind === 'CustomResourceDefinition';
+  const hidden = isCrd ? lines.splice(1 + CRD_LINES).length : 0;
+  const note: Line = [styled('dim', `and ${hidden} more lines; -o json has them all`)];
+  return [...lines, ...indent(hidden > 0 ? [note] : [], 4)];
 }
 
 function formatField({ path, before, after }: ObjectChange['fields'][number]): Line[] {

@@ -37,7 +37,9 @@ export function formatMigrationPlan(plan: MigrationPlan, server: ServerInfo): Li
   return paragraphs([
     [...header, ...labelled(['Tested:  '], evidenceFor(plan) ?? '')],
     ...plan.addons.flatMap(({ addons }) =>
-      addons.filter((one) => !['none', 'leftover'].includes(one.action)).map(formatAddon),
+      addons
+        .filter((one) => !['none', 'leftover'].includes(one.action))
+        .map((one) => formatAddon(one, true)),
     ),
     section(
       'Steps:',

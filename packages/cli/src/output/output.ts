@@ -1,16 +1,18 @@
 import type { Diagnostic } from '@netloom/core';
 import { formatDiagnostic, formatFailure, type Failure } from './diagnostics.js';
+import { toMarkdown } from './addons/markdown.js';
 import { paint, printable, toJson, type Line } from './text.js';
 import type { Io, Sink } from './io.js';
 
 /**
  * Results go to stdout and all else to stderr. Under `-o json`, the results, diagnostics and error
- * of a run gather into one document, so stdout parses however the run ends.
+ * of a run gather into one document, so stdout parses however the run ends. So they do under
+ * `-o markdown`.
  */
 export interface Output {
   readonly json: boolean;
-  /** A result, as fields of the JSON document or as text. */
-  show(fields: object, format: () => readonly Line[]): void;
+  /** A result, as fields of the JSON document or as text. The first `headline` is the title of Markdown. */
+  show(fields: object, format: () => readonly Line[], headline?: string): void;
   /** A result in a format that is not ours. It is all that stdout gets. */
   emit(text: string): void;
   /** Prints each diagnostic once, however often it is reported. */
@@ -25,10 +27,13 @@ export interface Output {
 
 const CLEAR_LINE = '\r\x1b[2K';
 
-export function createOutput(io: Io, json: boolean): Output {
+export function createOutput(io: Io, json: boolean, markdown = false): Output {
   const { stdout, stderr, env } = io;
   const diagnostics = new Map<string, Diagnostic>();
   const document = {};
+  const shown: (readonly Line[])[] = [];
+  let title: string | undefined;
+  let failed: Line[] = [];
   let emitted = false;
   let progressShown = false;
 
@@ -46,8 +51,10 @@ export function createOutput(io: Io, json: boolean): Output {
 
   return {
     json,
-    show(fields, format) {
+    show(fields, format, headline) {
+      title ??= headline;
       if (json) Object.assign(document, fields);
+      else if (markdown) shown.push(format());
       else print(stdout, format());
     },
     emit(text) {
@@ -71,11 +78,23 @@ export function createOutput(io: Io, json: boolean): Output {
       progressShown = true;
     },
     fail(failure) {
-      print(stderr, formatFailure(failure));
+      failed = formatFailure(failure);
+      print(stderr, failed);
       Object.assign(document, { error: failure });
     },
     end() {
       clearProgress();
+      if (markdown) {
+        const notes = [...diagnostics.values()].flatMap(formatDiagnostic);
+        stdout.write(
+          toMarkdown({
+            headline: title,
+            result: shown.flat(),
+            diagnostics: notes,
+            failure: failed,
+          }),
+        );
+      }
       if (!json || emitted) return;
       stdout.write(toJson({ ...document, diagnostics: [...diagnostics.values()] }));
     },

@@ -9,7 +9,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   if ('exitCode' in parsed) return parsed.exitCode;
 
   const json = 'usageError' in parsed ? asksForJson(argv) : parsed.flags.output === 'json';
-  const output = createOutput(io, json);
+  const output = createOutput(io, json, 'flags' in parsed && parsed.flags.output === 'markdown');
   try {
     if ('usageError' in parsed) {
       output.fail(parsed.usageError);

@@ -38,6 +38,11 @@ export async function applyChannel(invocation: Invocation<Flags>): Promise<numbe
       hint: 'Use "netloom apply -f CLUSTER_FILE --setup-nodes".',
     });
   }
+  if ('plan' in flags) {
+    throw new NetloomError('usage', '"apply channel" does not take a saved plan.', {
+      hint: 'Use "netloom apply -f CHANNEL --plan FILE".',
+    });
+  }
   if (!flags.interval) return (await applyAll(invocation, locations)) ? 0 : 1;
   const { repeat } = await import('./repeat.js');
   const loop = { intervalMs: flags.interval, port: flags.readyzPort };

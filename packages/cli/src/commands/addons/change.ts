@@ -17,19 +17,44 @@ import {
 import { setupFlags, type SetupFlags } from '../node/flags.js';
 import { openFile } from '../source.js';
 import { converge, showPlan } from './converge.js';
+import { openPlan, writePlan } from './saved-plan.js';
 import { verified } from './verified.js';
 
+interface PlanOnlyFlags extends ExitCodeFlag, Pick<WriteFlags, 'timeout'> {
+  readonly out?: string;
+}
+
 export async function plan(
-  invocation: Invocation<PlanFlags & SetupFlags & Pick<WriteFlags, 'timeout'> & ExitCodeFlag>,
+  invocation: Invocation<PlanFlags & SetupFlags & VerifyFlags & PlanOnlyFlags>,
 ): Promise<number> {
+  const { out } = invocation.flags;
+  checkSavable(invocation.flags, '--out', out);
   const setup = asksForSetup(invocation.flags) ? await import('./setup-nodes.js') : undefined;
   const channel = await openFile(invocation);
   const changed = await withCluster(invocation.flags, async (kube) => {
     const addons = await showPlan(invocation, kube, () => planChannel(invocation, kube, channel));
+    if (out) await writePlan(invocation, out, addons);
     const nodes = await setup?.planWithNodes(invocation, kube, channel);
     return addons.changed || nodes?.changed;
   });
   return changed && invocation.flags.detailedExitcode ? 2 : 0;
+}
+
+function checkSavable({ setupNodes }: SetupFlags, flag: string, path: string | undefined): void {
+  if (path === '-') {
+    throw new NetloomError('usage', `${flag} takes a file, and not stdin or stdout.`, {
+      hint: 'Give a path.',
+    });
+  }
+  if (path && setupNodes) {
+    throw new NetloomError(
+      'usage',
+      `A saved plan does not cover nodes, so ${flag} cannot go with --setup-nodes.`,
+      {
+        hint: 'Set up the nodes in a run of its own.',
+      },
+    );
+  }
 }
 
 /** Refuses a flag that would have no effect. */
@@ -78,13 +103,19 @@ export function planChannel(
 }
 
 export async function apply(
-  invocation: Invocation<PlanFlags & SetupFlags & WriteFlags & VerifyFlags>,
+  invocation: Invocation<
+    PlanFlags & SetupFlags & WriteFlags & VerifyFlags & { readonly plan?: string }
+  >,
 ): Promise<number> {
+  const { plan: path } = invocation.flags;
+  checkSavable(invocation.flags, '--plan', path);
+  const onlySaved = path ? openPlan(invocation, path) : undefined;
   const setup = asksForSetup(invocation.flags) ? await import('./setup-nodes.js') : undefined;
   const channel = await openFile(invocation);
   await withCluster(invocation.flags, (kube) =>
     verified(invocation, kube, channel, async (own) => {
-      const makePlan = (): Promise<Plan> => planChannel(own, kube, channel);
+      // Each plan is checked, so one that is made again after another apply cannot slip through.
+      const makePlan = (): Promise<Plan> => planChannel(own, kube, channel).then(onlySaved);
       if (setup) await setup.applyWithNodes(own, kube, channel, makePlan);
       else await converge(own, kube, makePlan);
     }),

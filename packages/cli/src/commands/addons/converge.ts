@@ -4,9 +4,9 @@ import type { Kube } from '@netloom/kube';
 import { asWarning, serverOf } from '../cluster.js';
 import type { Invocation } from '../command.js';
 import { obtainApproval } from '../confirm.js';
-import type { WriteFlags } from '../flags.js';
+import type { FullFlag, WriteFlags } from '../flags.js';
 import { nameOf } from '../../output/changes.js';
-import { flagFor, formatPlan } from '../../output/addons/plan.js';
+import { flagFor, formatPlan, summarise } from '../../output/addons/plan.js';
 import { formatResult } from '../../output/addons/rollouts.js';
 import type { Output } from '../../output/output.js';
 import { formatReplacements } from '../../output/plugins.js';
@@ -18,7 +18,7 @@ export const NO_ADDON_CHANGES = 'No add-on changes.';
 
 /** Makes a plan and prints it. A plan with a blocker is a failure. */
 export async function showPlan(
-  { flags, output }: Invocation,
+  { flags, output }: Invocation<FullFlag>,
   kube: Kube,
   makePlan: () => Promise<Plan>,
 ): Promise<Plan> {
@@ -29,8 +29,12 @@ export async function showPlan(
   const blockers = plan.blockers.map((blocker) => ({ ...blocker, flag: flagFor(blocker) }));
   const replacements = await loadReplacements(flags);
   output.show({ replacements }, () => formatReplacements(replacements));
-  const idle = 'setupNodes' in flags ? NO_ADDON_CHANGES : undefined;
-  output.show({ ...server, ...plan, blockers }, () => formatPlan(plan, server, idle));
+  const view = { idle: 'setupNodes' in flags ? NO_ADDON_CHANGES : undefined, full: flags.full };
+  output.show(
+    { ...server, ...plan, blockers },
+    () => formatPlan(plan, server, view),
+    summarise(plan, view),
+  );
   if (plan.blockers.length > 0) throw blocked(plan);
   return plan;
 }
@@ -49,7 +53,10 @@ export async function converge(
   const untried = [approved];
   const nextPlan = async (): Promise<Plan> => untried.pop() ?? showPlan(invocation, kube, makePlan);
   const approve = async (plan: Plan): Promise<boolean> => {
-    if (plan !== approved) await obtainApproval(invocation, () => formatPlan(plan, serverOf(kube)));
+    if (plan !== approved)
+      await obtainApproval(invocation, () =>
+        formatPlan(plan, serverOf(kube), { full: flags.full }),
+      );
     return true;
   };
   const { plan, applied } = await planAndApply(kube, nextPlan, {

@@ -43,7 +43,9 @@ export async function applyWithNodes(
   async function approve(nodes: NodeSetupPlan): Promise<boolean> {
     const addons = unasked
       .splice(0)
-      .flatMap((first) => formatPlan(first, serverOf(kube), NO_ADDON_CHANGES));
+      .flatMap((first) =>
+        formatPlan(first, serverOf(kube), { idle: NO_ADDON_CHANGES, full: flags.full }),
+      );
     isAsking = true;
     try {
       await obtainApproval(invocation, () => [...addons, ...formatSetupPlan(nodes)]);

@@ -52,7 +52,7 @@ it('shows every part of a plan', () => {
   expect(
     printed({
       changed: true,
-      addons: [upgrade, idle],
+      addons: [idle, upgrade],
       defaults: [{ field: 'podCIDR', value: '10.0.0.0/8', origin: 'the usual range' }],
       blockers: [
         { code: 'a', addon: 'net', message: 'The pod range changes.', consent: 'disruption' },
@@ -63,26 +63,26 @@ it('shows every part of a plan', () => {
 Source:  cluster:a
 Default: podCIDR is 10.0.0.0/8 (the usual range)
 
+Blocked: net: The pod range changes.
+  To go ahead anyway, pass --allow a (or --allow-disruption, for all of its kind)
+Blocked: A Secret is missing.
+  No flag lifts this blocker (b). Fix its cause.
+
 net: upgrade 1.0.0 -> 1.1.0
   Why: the version is higher
   Revision 2: Add a probe
-  ~ update DaemonSet ns/a
-      + spec.x: 1
-  - delete Role ns/b: no longer wanted
-  = keep Namespace ns
-  = 1 object unchanged
   Restarts: the pods of DaemonSet ns/a: its template changes
   Pending: the pods of DaemonSet ns/c change only when deleted (OnDelete): its ConfigMap changes
+  - delete Role ns/b: no longer wanted
+  ~ update DaemonSet ns/a
+      + spec.x: 1
+  = keep Namespace ns
+  = 1 object unchanged
   Open between nodes: TCP 179, for BGP
   Open between nodes: IP protocol 4, for IP-in-IP
   Note: Nodes are marked for a rolling update.
 
 dns: up to date 1.0.0
-
-Blocked: net: The pod range changes.
-  To go ahead anyway, pass --allow a (or --allow-disruption, for all of its kind)
-Blocked: A Secret is missing.
-  No flag lifts this blocker (b). Fix its cause.
 
 Plan: 1 add-on to upgrade; 1 object to update, 1 to delete; 1 workload to restart; 1 workload left pending; 2 blockers.
 `);

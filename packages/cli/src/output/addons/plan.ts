@@ -1,7 +1,8 @@
 import type { AddonPlan, Plan } from '@netloom/addons';
 import type { PortRule } from '@netloom/core';
-import { formatChange, nameOf } from '../changes.js';
+import { nameOf } from '../changes.js';
 import { count, indent, labelled, paragraphs, styled, type Line, type Style } from '../text.js';
+import { formatChanges, isSummedUp } from './review.js';
 
 /** Which cluster a command talks to. */
 export interface ServerInfo {
@@ -27,24 +28,43 @@ export function describeServer({ server, context }: ServerInfo): string {
   return context ? `${server} (context ${context})` : server;
 }
 
-export function formatPlan(plan: Plan, server: ServerInfo, idle = 'Nothing to do.'): Line[] {
+const FOREIGN_LINES = 8;
+
+export interface PlanView {
+  /** What to say if there is nothing to do. */
+  readonly idle?: string;
+  /** Shows every field of every object, in place of summaries. */
+  readonly full?: boolean;
+}
+
+export function formatPlan(plan: Plan, server: ServerInfo, view: PlanView = {}): Line[] {
+  const { full = false } = view;
+  const addons = plan.addons.toSorted((a, b) => Number(disrupts(b)) - Number(disrupts(a)));
+  const hasMore = !full && addons.some(({ changes }) => isSummedUp(changes));
   return paragraphs([
     [
       [`Server:  ${describeServer(server)}, Kubernetes ${plan.kubernetesVersion}`],
       [`Source:  ${plan.source}`],
       ...plan.defaults.map(formatDefault),
     ],
-    ...plan.addons.map(formatAddon),
     plan.blockers.flatMap(formatBlocker),
-    [[styled('bold', summarise(plan, idle))]],
+    ...addons.map((addon) => formatAddon(addon, full)),
+    [
+      ...(hasMore ? [[styled('dim', 'Pass --full to see every object and field.')]] : []),
+      [styled('bold', summarise(plan, view))],
+    ],
   ]);
+}
+
+function disrupts({ restarts, changes }: AddonPlan): boolean {
+  return restarts.length > 0 || changes.some(({ action }) => /^(delete|recreate)$/.test(action));
 }
 
 export function formatDefault({ field, value, origin }: Plan['defaults'][number]): Line {
   return [`Default: ${field} is ${value} (${origin})`];
 }
 
-export function formatAddon(addon: AddonPlan): Line[] {
+export function formatAddon(addon: AddonPlan, full: boolean): Line[] {
   const { name, action, from, to } = addon;
   const versions = [...new Set([from, to])].filter(Boolean).join(' -> ');
   const title = [
@@ -58,15 +78,28 @@ export function formatAddon(addon: AddonPlan): Line[] {
     ...indent([
       ...(action === 'none' ? [] : labelled(['Why: '], addon.reason)),
       ...addon.bumps.flatMap(({ revision, note }) => labelled([`Revision ${revision}: `], note)),
-      ...addon.changes.flatMap(formatChange),
+      ...addon.restarts.map(formatRestart),
+      ...formatChanges(addon.changes, full),
       ...(showUnchanged
         ? [[styled('dim', `= ${count(addon.unchanged, 'object')} unchanged`)]]
         : []),
-      ...addon.restarts.map(formatRestart),
+      ...(addon.foreignFields ?? []).flatMap((foreign) => formatForeign(foreign, full)),
       ...addon.newPorts.map(formatPort),
       ...addon.notes.flatMap((note) => labelled([styled('cyan', 'Note: ')], note)),
     ]),
   ];
+}
+
+function formatForeign(
+  { object, manager, fields }: NonNullable<AddonPlan['foreignFields']>[number],
+  full: boolean,
+): Line[] {
+  // With no mark, since the apply does not add them.
+  const lines = fields.map(({ path, after }): Line => [`${path}: ${JSON.stringify(after)}`]);
+  const hidden = full ? 0 : lines.splice(FOREIGN_LINES).length;
+  if (hidden > 0) lines.push([styled('dim', `and ${hidden} more; --full shows them`)]);
+  const title = `${manager} has set these on ${nameOf(object)}, and they stay:`;
+  return [[styled('yellow', 'Not in the file: '), title], ...indent(lines, 4)];
 }
 
 function formatRestart({ workload, reason, pending }: AddonPlan['restarts'][number]): Line {
@@ -110,7 +143,11 @@ export function aboutAddon(addon: string | undefined, message: string): string {
   return addon && !message.includes(addon) ? `${addon}: ${message}` : message;
 }
 
-function summarise({ addons, blockers, changed }: Plan, idle: string): string {
+/** One line, with no text from a file or the cluster. */
+export function summarise(
+  { addons, blockers, changed }: Plan,
+  { idle = 'Nothing to do.' }: PlanView,
+): string {
   if (!changed && blockers.length === 0) return idle;
   const actions = addons.map(({ action }) => action);
   const changes = addons.flatMap((addon) => addon.changes.map(({ action }) => action));
