@@ -25,7 +25,7 @@ export interface JsonPatchOperation {
 /** A change to rendered objects, with exactly one of `merge` and `json`. It must match an object. */
 export interface Patch {
   readonly target: { readonly kind: string; readonly name?: string; readonly namespace?: string };
-  /** Maps merge, `null` deletes, lists of named items merge by name, and other lists are replaced. */
+  /** Maps merge, `null` deletes, lists of named items merge by name, and other lists are replaced. `$patch: delete` removes an item or the object. */
   readonly merge?: Readonly<Record<string, unknown>>;
   /** RFC 6902. */
   readonly json?: readonly JsonPatchOperation[];

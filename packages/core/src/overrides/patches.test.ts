@@ -78,7 +78,8 @@ it.each<[Omit<Patch, 'target'>, string]>([
   [{ merge: { metadata: { namespace: null } } }, 'may not change'],
   [{ merge: { apiVersion: 'apps/v2' } }, 'may not change'],
   [{ merge: { metadata: { labels: { a: 1 } } } }, 'metadata.labels'],
-  [pod({ volumes: [{ name: 'config', $patch: 'delete' }] }), '$patch is not supported'],
+  [pod({ volumes: [{ name: 'config', $patch: 'merge' }] }), '$patch is not supported'],
+  [pod({ '$setElementOrder/volumes': 'config' }), 'takes a list of names'],
   [pod({ volumes: [{ name: 'config' }, { name: 'config' }] }), 'several list items'],
   [json({ op: 'remove', path: '/metadata' }), 'metadata.name'],
   [json({ op: 'remove', path: '/spec/absent' }), 'json[0] (remove /spec/absent) finds nothing'],
@@ -95,4 +96,22 @@ it.each<[Omit<Patch, 'target'>, string]>([
   expect(message).toContain('patches[1] fails on DaemonSet kube-system/mesh');
   expect(message).toContain(expected);
   expect(message).not.toContain('hunter2');
+});
+
+it.each<[string, object, string[]]>([
+  ['deletes by name', { list: [{ name: 'b', $patch: 'delete' }] }, ['a', 'c']],
+  ['deletes what is absent', { list: [{ name: 'z', $patch: 'delete' }] }, ['a', 'b', 'c']],
+  ['deletes by value', { list: [{ name: 'a', value: '1', $patch: 'delete' }] }, ['b', 'c']],
+  ['keeps another value', { list: [{ name: 'a', value: '2', $patch: 'delete' }] }, ['a', 'b', 'c']],
+  ['replaces', { list: [{ $patch: 'replace' }, { name: 'z' }, { name: 'z' }] }, ['z', 'z']],
+  ['orders', { '$setElementOrder/list': ['c', { name: 'a' }] }, ['c', 'b', 'a']],
+  [
+    'orders what it adds',
+    { '$setElementOrder/list': ['z', 'a'], list: [{ name: 'z' }] },
+    ['z', 'b', 'c', 'a'],
+  ],
+])('a directive %s', (_, merge, names) => {
+  const list = [{ name: 'a', value: '1' }, { name: 'b' }, { name: 'c' }];
+  const patched = applyPatches({ ...original, list }, [{ target, merge: { ...merge } }]);
+  expect((patched.list as typeof list).map(({ name }) => name)).toEqual(names);
 });

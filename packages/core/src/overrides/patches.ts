@@ -3,13 +3,13 @@ import { NetloomError } from '../base/index.js';
 import type { KubeObject } from '../base/index.js';
 import type { Patch } from '../contract/index.js';
 import { jsonPatch } from './json-patch.js';
-import { mergePatch } from './merge.js';
+import { isDeletion, mergePatch } from './merge.js';
 
 /** Applies, in order, the patches that target the object. */
 export function applyPatches(object: KubeObject, patches: readonly Patch[]): KubeObject {
   const copied = { characters: 0 };
   return patches.reduce((current, patch, index) => {
-    if (!targets(patch, object)) return current;
+    if (!targets(patch, object) || isDeletion(patch.merge)) return current;
     try {
       return patched(current, patch, copied);
     } catch (error) {
@@ -35,6 +35,11 @@ function patched(
     throw new Error('a patch may not change apiVersion, kind, name or namespace');
   }
   return next;
+}
+
+/** Whether a patch takes the whole object out of its add-on. */
+export function isDeleted(object: KubeObject, patches: readonly Patch[]): boolean {
+  return patches.some((patch) => targets(patch, object) && isDeletion(patch.merge));
 }
 
 export function targets({ target }: Patch, { kind, metadata }: KubeObject): boolean {

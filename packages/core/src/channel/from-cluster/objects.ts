@@ -1,7 +1,7 @@
 import { describeObject, identityOf, identityProblem, type KubeObject } from '../../base/index.js';
 import type { Cluster } from '../../cluster/model/cluster.js';
 import { applyImageSettings } from '../../overrides/images.js';
-import { applyPatches } from '../../overrides/patches.js';
+import { applyPatches, isDeleted } from '../../overrides/patches.js';
 import { callPlugin, pluginFault } from '../../plugins/call.js';
 import type { ChannelEntry } from '../model/channel.js';
 
@@ -45,7 +45,8 @@ export function finishObjects(
   { name, selector }: Pick<ChannelEntry, 'name' | 'selector'>,
   cluster: Cluster,
 ): KubeObject[] {
-  return built.map((original) => {
+  const kept = built.filter((object) => !isDeleted(object, cluster.patches));
+  return kept.map((original) => {
     const object = applyImageSettings(applyPatches(original, cluster.patches), cluster);
     // Never on a pod template, where a new label restarts pods, or a selector, which cannot change.
     const labels = { ...object.metadata.labels, ...ownerLabels(name), ...selector };
