@@ -1,5 +1,6 @@
 export { applyPlan, checkApplicable } from './apply/apply.js';
 export { planAndApply } from './apply/plan-and-apply.js';
+export { importCluster } from './import/index.js';
 export { openMigration } from './migration/access.js';
 export { getInstalledNetwork } from './network.js';
 export { planAddons, planRemoval, planRoll, planRollback } from './plan/planners.js';

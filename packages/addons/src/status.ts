@@ -1,6 +1,7 @@
 import type { Registry } from '@netloom/core';
-import type { Kube } from '@netloom/kube';
+import { isKubeError, type Kube } from '@netloom/kube';
 import { brokenAnnotations } from './checks/cluster.js';
+import { findCnis } from './cluster-state/cnis.js';
 import { openPlanContext, type PlanContext } from './cluster-state/context.js';
 import { desiredByRelease } from './desired/addons.js';
 import { knownVersion } from './records/annotation.js';
@@ -8,9 +9,10 @@ import { resolveObjects } from './desired/objects.js';
 import { compareAddons } from './diff/compare.js';
 import { statusOfMigration } from './migration/state.js';
 import { applyConsents, warning, type PlanIssue } from './model/issues.js';
-import { all } from './model/session.js';
+import { all, type Session } from './model/session.js';
 import type { AddonStatus, AnnotatedAddon, HistoryEntry, Status } from './model/types.js';
 import { changesOf } from './objects/changes.js';
+import { keyOf, refOf } from './objects/identity.js';
 import { isWorkload } from './objects/pod-template.js';
 import { NAMESPACES } from './objects/resources.js';
 import { notInstalled } from './plan/planners.js';
@@ -22,8 +24,7 @@ import {
   sinceRemoval,
   type StoredRelease,
 } from './records/store.js';
-import type { Progress } from './rollout/progress.js';
-import { explain, observe } from './rollout/wait.js';
+import { explain, observe, type Observation } from './rollout/wait.js';
 
 export interface QueryOptions {
   readonly signal?: AbortSignal;
@@ -39,8 +40,10 @@ export async function getStatus(
   const managed = await all(
     [...cluster.heads.values()].map((head) => statusOf(context, head, registry)),
   );
+  const foreign = await foreignCnis(context, registry);
   const unmanaged = cluster.annotations
     .filter(({ name, broken }) => !broken && !cluster.heads.has(name))
+    .filter(({ name }) => !foreign.addons.some((cni) => cni.name === name))
     .map(({ name, version }): AddonStatus => ({
       name,
       version: knownVersion(version),
@@ -50,15 +53,55 @@ export async function getStatus(
       rollouts: [],
     }));
   return {
-    addons: [...managed.map(({ status }) => status), ...unmanaged],
+    addons: [...managed.map(({ status }) => status), ...foreign.addons, ...unmanaged],
     ...(cluster.migration !== undefined && {
       migration: statusOfMigration(cluster.migration, await context.cache.nodes()),
     }),
     warnings: applyConsents(
-      [...brokenAnnotations(cluster), ...managed.flatMap(({ issues }) => issues)],
+      [
+        ...brokenAnnotations(cluster),
+        ...managed.flatMap(({ issues }) => issues),
+        ...foreign.issues,
+      ],
       [],
     ).warnings,
   };
+}
+
+/** The CNIs that run with no release of Netloom's, whichever tool installed them. */
+async function foreignCnis(
+  { session, cluster }: PlanContext,
+  registry: Registry,
+): Promise<{ addons: AddonStatus[]; issues: PlanIssue[] }> {
+  const recorded = [...cluster.heads.values()].flatMap(({ inventory }) =>
+    inventory.map(({ object }) => keyOf(object)),
+  );
+  try {
+    const cnis = await findCnis(session, cluster, registry, new Set(recorded));
+    const foreign = cnis.filter(({ name }) => !cluster.heads.has(name));
+    const addons = await all(
+      foreign.map(async ({ name, daemonSets }): Promise<AddonStatus> => {
+        const observations = await all(daemonSets.map((one) => observe(session, refOf(one))));
+        const live = observations.flatMap((observation) => observation.live ?? []);
+        const annotated = cluster.annotations.find((one) => one.name === name)?.version;
+        const running = registry.addon(name)?.inspect?.(live).version?.replace(/^v/, '');
+        const version = knownVersion(annotated) ?? running;
+        return {
+          name,
+          version,
+          state: 'unmanaged',
+          drift: [],
+          ...(await healthOf(session, observations)),
+        };
+      }),
+    );
+    return { addons, issues: [] };
+  } catch (error) {
+    if (!isKubeError(error, 403)) throw error;
+    const message =
+      'This account may not read DaemonSets in every namespace, so a CNI that Netloom does not manage is not shown.';
+    return { addons: [], issues: [warning('cni-unchecked', undefined, message)] };
+  }
 }
 
 async function statusOf(
@@ -83,9 +126,8 @@ async function statusOf(
     source,
     revision,
     state: debts && state === 'deployed' ? 'pending' : state,
-    health: healthOf(observations.map(({ progress }) => progress)),
     drift: comparisons.flatMap(changesOf).filter(({ action }) => action !== 'keep'),
-    rollouts: await all(observations.map((observation) => explain(context.session, observation))),
+    ...(await healthOf(context.session, observations)),
   };
   const issues = comparisons.flatMap(({ adopting, issues }) => [
     ...(adopting
@@ -98,12 +140,21 @@ async function statusOf(
   return { status, issues };
 }
 
-function healthOf(workloads: readonly Progress[]): AddonStatus['health'] {
-  if (
-    workloads.some(({ state, available, rolling }) => state === 'failed' || !(available || rolling))
-  )
-    return 'unhealthy';
-  return workloads.some(({ rolling }) => rolling) ? 'progressing' : 'healthy';
+/** A DaemonSet's rollout has no deadline, so pods that cannot start are all that shows one to be stuck. */
+const STUCK = /BackOff|ErrImagePull|InvalidImageName|CreateContainer(Config)?Error/;
+
+async function healthOf(
+  session: Session,
+  observations: readonly Observation[],
+): Promise<Pick<AddonStatus, 'health' | 'rollouts'>> {
+  const rollouts = await all(observations.map((observation) => explain(session, observation)));
+  const workloads = observations.map(({ progress }) => progress);
+  const isIll =
+    workloads.some(
+      ({ state, available, rolling }) => state === 'failed' || !(available || rolling),
+    ) || rollouts.some(({ pods }) => pods.some(({ reason }) => STUCK.test(reason)));
+  if (isIll) return { health: 'unhealthy', rollouts };
+  return { health: workloads.some(({ rolling }) => rolling) ? 'progressing' : 'healthy', rollouts };
 }
 
 /** An add-on's stored releases, oldest first. */

@@ -3,6 +3,7 @@ import bumps from './bumps.json' with { type: 'json' };
 import { inputs } from './objects/crds/file.js';
 import { guards } from './guards/index.js';
 import { customResources } from './guards/resources.js';
+import { importSettings } from './import.js';
 import { inspect } from './inspect.js';
 import { coexistence, leftovers } from './migration.js';
 import { nodeBuilders } from './node.js';
@@ -44,6 +45,7 @@ export const calico: CniPlugin<CalicoOptions, Options> = defineCni({
   ],
   nodeBuilders,
   traits,
+  importSettings,
   coexistence,
   leftovers,
 });

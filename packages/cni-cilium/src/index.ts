@@ -2,6 +2,7 @@ import { defineCni, type CniPlugin } from '@netloom/core/plugin';
 import bumps from './bumps.json' with { type: 'json' };
 import { customResources } from './guards/config.js';
 import { guards } from './guards/index.js';
+import { importSettings } from './import.js';
 import { inspect } from './inspect.js';
 import { coexistence, leftovers } from './migration.js';
 import { nodeBuilders } from './node.js';
@@ -49,6 +50,7 @@ const plugin: CniPlugin<CiliumPoolOptions, Options> = defineCni({
   ],
   nodeBuilders,
   traits,
+  importSettings,
   coexistence,
   leftovers,
 });

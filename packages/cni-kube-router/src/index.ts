@@ -1,6 +1,7 @@
 import { defineCni, type CniPlugin } from '@netloom/core/plugin';
 import bumps from './bumps.json' with { type: 'json' };
 import { guards } from './guards.js';
+import { importSettings } from './import.js';
 import { inspect } from './inspect.js';
 import { coexistence, leftovers } from './migration.js';
 import { nodeBuilders } from './node.js';
@@ -39,6 +40,7 @@ export const kubeRouter: CniPlugin<KubeRouterOptions, Options> = defineCni({
   ],
   nodeBuilders,
   traits,
+  importSettings,
   coexistence,
   leftovers,
 });

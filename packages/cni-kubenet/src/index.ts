@@ -1,4 +1,5 @@
 import { defineCni, type CniPlugin } from '@netloom/core/plugin';
+import { importSettings } from './import.js';
 import { coexistence, leftovers } from './migration.js';
 import { cniNodeBuilders, nodeBuilders } from './node/index.js';
 import { cniOptionsSchema, optionsSchema } from './options.js';
@@ -24,6 +25,7 @@ export const kubenet: CniPlugin<KubenetOptions, Options> = defineCni({
   name: 'kubenet',
   description: 'A bridge on each node, and cloud routes between nodes',
   traits: kubenetTraits,
+  importSettings,
 });
 
 export const external: CniPlugin<KubenetOptions, Options> = defineCni({

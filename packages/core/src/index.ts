@@ -27,6 +27,7 @@ export type * from './contract/cloud-provider/provider.js';
 export type * from './contract/cloud-provider/routes.js';
 export type * from './contract/cloud-provider/volumes.js';
 export type { CniPlugin } from './contract/cni.js';
+export type { ImportedSettings, RunningNetwork } from './contract/import.js';
 export type { Coexistence, Leftovers } from './contract/migration.js';
 export type { ClusterFacts } from './contract/facts.js';
 export type { NodeBuilder, NodeFacts, NodeTask } from './contract/node.js';

@@ -13,6 +13,7 @@ const PARTS = [
   'node',
   'inspect',
   'guards',
+  'import',
   'migration',
   'objects',
 ];

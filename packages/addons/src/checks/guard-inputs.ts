@@ -5,12 +5,12 @@ import {
   type AddonDefinition,
   type KubeObject,
 } from '@netloom/core';
-import { isKubeError, type Address } from '@netloom/kube';
+import { isKubeError, type Address, type Discovery } from '@netloom/kube';
 import type { LiveCache, PlanContext } from '../cluster-state/context.js';
 import { distinctBy } from '../model/collections.js';
 import type { Comparison } from '../model/comparison.js';
 import { warning, type PlanIssue } from '../model/issues.js';
-import { all } from '../model/session.js';
+import { all, type Session } from '../model/session.js';
 import { describe, keyAt, keyOf, refAt, refOf } from '../objects/identity.js';
 import { isWorkload } from '../objects/pod-template.js';
 import { CONFIG_MAPS, SECRETS } from '../objects/resources.js';
@@ -47,7 +47,12 @@ export async function readGuardInputs(
   if (live.length === 0 || !(definition.guards ?? definition.inspect))
     return { live, next, resources: [], issues: [] };
 
-  const custom = await listResources(context, name, definition.customResources);
+  const custom = await listResources(
+    context.session,
+    cluster.discovery,
+    name,
+    definition.customResources,
+  );
   const outside = await readIfAllowed(cache, variableSourcesOutside([...live, ...next]));
   const forbidden = [...custom.forbidden, ...outside.forbidden];
   return {
@@ -77,8 +82,9 @@ export function readIfAllowed(cache: LiveCache, addresses: readonly Address[]): 
   );
 }
 
-function listResources(
-  { session: { kube, signal }, cluster: { discovery } }: PlanContext,
+export function listResources(
+  { kube, signal }: Session,
+  discovery: Discovery,
   addon: string,
   kinds: AddonDefinition['customResources'] = [],
 ): Promise<Reading> {

@@ -156,11 +156,11 @@ export interface ApplyResult {
 export interface AddonStatus {
   readonly name: string;
   readonly version?: string;
-  /** Absent, as is `revision`, for an add-on that only kOps' annotation records. */
+  /** Absent, as is `revision`, for an add-on that Netloom does not manage. */
   readonly source?: string;
   readonly revision?: number;
   readonly state: 'deployed' | 'pending' | 'failed' | 'unmanaged';
-  /** `unknown` for an unmanaged add-on. */
+  /** `unknown` for an unmanaged add-on other than a CNI. */
   readonly health: 'healthy' | 'progressing' | 'unhealthy' | 'unknown';
   /** What an apply of the stored release would repair. */
   readonly drift: readonly ObjectChange[];

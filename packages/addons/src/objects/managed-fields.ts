@@ -1,4 +1,4 @@
-import { isRecord, type KubeObject } from '@netloom/core';
+import { isRecord, valueAt, type KubeObject } from '@netloom/core';
 import { contentOf } from './content.js';
 import { child, isEmpty, partition, union, without, type FieldSet } from './field-sets.js';
 
@@ -143,10 +143,11 @@ export function keepersOfDropped(applied: KubeObject, live: KubeObject): string[
     .map(({ manager }) => manager ?? '');
 }
 
-/** Whether a manager that we do not take over from has set this key of `data`. */
-export function isDataOfOthers(live: KubeObject, key: string): boolean {
+/** Whether a manager that we do not take over from has set the field at this path. */
+export function isOfOthers(live: KubeObject, path: readonly string[]): boolean {
   return (live.metadata.managedFields ?? []).some(
-    (entry) => !isOurs(entry) && child(child(divide(entry, live).left, 'f:data'), `f:${key}`),
+    (entry) =>
+      !isOurs(entry) && valueAt(divide(entry, live).left, ...path.map((key) => `f:${key}`)),
   );
 }
 

@@ -1,7 +1,7 @@
 import { isRecord, valueAt, type KubeObject } from '@netloom/core';
 import type { FieldSet } from './field-sets.js';
 import { SECRET, typeOf } from './identity.js';
-import { isDataOfOthers } from './managed-fields.js';
+import { isOfOthers } from './managed-fields.js';
 
 /** Nothing, and a newline in base64: what manifests write where a CA injector is to fill in. */
 const EMPTY_BUNDLES: readonly unknown[] = ['', 'Cg==', null];
@@ -10,7 +10,7 @@ const EMPTY_BUNDLES: readonly unknown[] = ['', 'Cg==', null];
 export function withoutPlaceholders(body: KubeObject, live?: KubeObject): KubeObject {
   if (typeOf(body) === SECRET && isRecord(body.data) && live) {
     const stated = Object.entries(body.data).filter(
-      ([key, value]) => value !== '' || !isDataOfOthers(live, key),
+      ([key, value]) => value !== '' || !isOfOthers(live, ['data', key]),
     );
     return { ...body, data: Object.fromEntries(stated) };
   }

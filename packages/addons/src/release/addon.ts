@@ -2,6 +2,7 @@ import { bumpsBetween, NETWORKING_LABEL, type KubeObject, type Registry } from '
 import { checkAddon, helmReleasesOf } from '../checks/addon.js';
 import { checkDeletions } from '../checks/deletions.js';
 import { runGuards } from '../checks/guards.js';
+import { checkDroppedSecrets } from '../checks/secrets.js';
 import { checkSource } from '../checks/sources.js';
 import { annotationOf, lastDeployed, type ClusterState } from '../cluster-state/state.js';
 import { changesBehaviour, isDeletion, type Comparison } from '../model/comparison.js';
@@ -111,6 +112,7 @@ export async function planAddon(
     ...checkAddon(cluster, desiredKeys, desired, plan),
     ...checkSource(cluster, comparison),
     ...(await checkDeletions(context, comparison, networking, registry)),
+    ...checkDroppedSecrets(comparison),
     ...helmReleasesOf(comparison),
     ...(canary ? checkCanary(comparison, action === 'install') : []),
   ];

@@ -46,6 +46,21 @@ const fromManifestFlag = (): Option =>
 
 export const commands: readonly CommandSpec[] = [
   {
+    usage: 'import',
+    summary: 'print the cluster file of a running cluster; writes nothing',
+    examples: ['import > cluster.yaml', 'import --context prod --name prod.example.com'],
+    flags: () => [
+      flag(
+        '--name <name>',
+        "the cluster's name in the file (default: as the cluster says)",
+        single,
+      ),
+      flag('--provider <name>', 'the CNI to import, if several run, or one with no pods', single),
+      outputFlag('yaml'),
+    ],
+    load: async () => (await import('./addons/import.js')).importFile,
+  },
+  {
     usage: 'validate',
     summary: 'report every problem in a file; needs no cluster',
     examples: ['validate -f cluster.yaml', 'validate -f addons/channel.yaml -o json'],
@@ -141,8 +156,8 @@ export const commands: readonly CommandSpec[] = [
   {
     usage: 'status',
     summary: 'show the version, health and drift of each installed add-on',
-    examples: ['status', 'status --context prod -o json'],
-    flags: () => [outputFlag()],
+    examples: ['status', 'status --context prod --detailed-exitcode'],
+    flags: () => [new Option('--detailed-exitcode', 'exit 2 on drift or ill health'), outputFlag()],
     load: async () => (await import('./addons/inspect.js')).status,
   },
   {

@@ -3,7 +3,7 @@ import type { Container, Probe } from 'kubernetes-types/core/v1.js';
 import { derivedSettings, identity, NODE_NAME, settingsOf } from '../options/env.js';
 import { imagesOf } from '../options/images.js';
 import type { Options } from '../options/index.js';
-import { DAEMON, POLICY_AGENT } from './names.js';
+import { DAEMON, INSTALLER, POLICY_AGENT } from './names.js';
 import { mount } from './volumes.js';
 
 const RESOURCES = { requests: { cpu: '25m' } };
@@ -12,7 +12,7 @@ const AGENT_METRICS_PORT = 8162;
 /** Installs the standard CNI binaries, and sets the primary interface's sysctls. */
 export function installer(options: Options): Container {
   return {
-    name: 'aws-vpc-cni-init',
+    name: INSTALLER,
     image: imagesOf(options).init,
     imagePullPolicy: 'IfNotPresent',
     env: envVars({ DISABLE_TCP_EARLY_DEMUX: false, ENABLE_IPv6: false }),

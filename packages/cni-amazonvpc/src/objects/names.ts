@@ -14,6 +14,7 @@ export const LABELS = {
 /** The container that runs ipamd. */
 export const DAEMON = 'aws-node';
 
+export const INSTALLER = 'aws-vpc-cni-init';
 export const POLICY_AGENT = 'aws-eks-nodeagent';
 
 export const CONFIG_GROUP = 'crd.k8s.amazonaws.com';

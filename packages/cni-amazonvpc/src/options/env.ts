@@ -31,23 +31,30 @@ export const NODE_NAME: EnvSource = { fieldRef: { apiVersion: 'v1', fieldPath: '
 export type Settings = typeof DEFAULTS & Readonly<Record<string, string>>;
 
 /** The defaults, and over them the file's variables, of which the last with each name counts. */
-export function settingsOf({ env = [] }: Options): Settings {
+export function settingsOf({ env = [] }: Pick<Options, 'env'>): Settings {
   return { ...DEFAULTS, ...Object.fromEntries(env.map(({ name, value }) => [name, value])) };
 }
 
 /** These follow from the cluster, so `env` cannot set them. */
-export function derivedSettings({ name }: ClusterFacts): Record<string, string> {
+export function derivedSettings({ name }: Pick<ClusterFacts, 'name'>): Record<string, string> {
   // By these tags, kOps finds the interfaces to delete with the cluster.
   const tags = { KubernetesCluster: name, [`kubernetes.io/cluster/${name}`]: 'owned' };
   return { ADDITIONAL_ENI_TAGS: JSON.stringify(tags), ENABLE_IPv4: 'true', ENABLE_IPv6: 'false' };
 }
 
 /** What the daemon is told of itself, which `env` cannot set either. */
-export function identity({ name }: ClusterFacts): Record<string, string | EnvSource> {
+export function identity({ name }: Pick<ClusterFacts, 'name'>): Record<string, string | EnvSource> {
   return {
     VPC_CNI_VERSION: RELEASE,
     MY_NODE_NAME: NODE_NAME,
     MY_POD_NAME: { fieldRef: { apiVersion: 'v1', fieldPath: 'metadata.name' } },
     CLUSTER_NAME: name,
   };
+}
+
+/** Whether a running daemon's variable is one for `env`: neither a default, nor one that follows from the cluster. */
+export function isOwnSetting(name: string, value: string): boolean {
+  const cluster = { name: '' };
+  const isFixed = Object.hasOwn({ ...derivedSettings(cluster), ...identity(cluster) }, name);
+  return !isFixed && settingsOf({})[name] !== value;
 }

@@ -7,9 +7,9 @@ import type { Setting } from './data-plane.js';
 import { ENCRYPTION } from './encryption.js';
 import { felixOf, felixScopes } from './felix.js';
 import { FORWARDING } from './forwarding.js';
-import { guardIPv6Pool, guardRanges, guardTunnel } from './pools.js';
+import { guardIPv6Pool, guardRanges, guardTunnel, keepsPoolVariables } from './pools.js';
 import { guardNftablesDefault, guardPolicies } from './release.js';
-import { poolsOf, usesTunnel } from './resources.js';
+import { followsPools, poolsOf, usesTunnel } from './resources.js';
 import { ROUTING } from './routing.js';
 
 export const SETTINGS: readonly Setting[] = [
@@ -26,10 +26,9 @@ export function guards(
 ): GuardFinding[] {
   const [before, after] = [readNode(live), readNode(next)];
   if (!after) return [];
+  const isSettled = before && followsPools(next) && keepsPoolVariables(before, after);
   const nodeGuards = [
-    guardRanges,
-    guardTunnel,
-    guardIPv6Pool,
+    ...(isSettled ? [] : [guardRanges, guardTunnel, guardIPv6Pool]),
     settingsStay,
     datastoreStays,
     guardPolicies,

@@ -102,6 +102,15 @@ function* guardRange(
   };
 }
 
+export function keepsPoolVariables(before: NodeSettings, after: NodeSettings): boolean {
+  const ofPools = [4, 6].flatMap((family) =>
+    ['CIDR', 'IPIP', 'VXLAN', 'NAT_OUTGOING'].map((name) => `CALICO_IPV${family}POOL_${name}`),
+  );
+  return ['CALICO_NETWORKING_BACKEND', ...ofPools].every(
+    (name) => before.variable(name) === after.variable(name),
+  );
+}
+
 function kindOf({ ipip, vxlan }: Modes): string {
   if (vxlan !== 'Never') return 'vxlan';
   return ipip === 'Never' ? 'none' : 'ipip';

@@ -1,6 +1,6 @@
 import { ipFamily, valueAt, type KubeObject } from '@netloom/core/plugin';
 import { ADMIN_POLICIES } from '../objects/crds/open.js';
-import { CALICO_GROUP, POLICY_GROUP } from '../objects/names.js';
+import { CALICO_GROUP, FOLLOWS_POOLS, POLICY_GROUP } from '../objects/names.js';
 
 export const customResources: readonly { group: string; kind: string }[] = [
   ...['FelixConfiguration', 'IPPool', 'BGPPeer', 'Tier'].map((kind) => ({
@@ -31,6 +31,10 @@ export function poolsOf(resources: readonly KubeObject[], family: 4 | 6): Pool[]
       { name: pool.metadata.name, cidr, ipip, vxlan, masquerades: field('natOutgoing') === true },
     ];
   });
+}
+
+export function followsPools(objects: readonly KubeObject[]): boolean {
+  return objects.some(({ metadata }) => metadata.annotations?.[FOLLOWS_POOLS] === 'true');
 }
 
 /** Calico takes several spellings of each. */

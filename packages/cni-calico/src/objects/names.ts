@@ -12,6 +12,9 @@ export const WORKLOAD = { namespace: NAMESPACE, name: NODE } as const;
 export const CALICO_GROUP = 'crd.projectcalico.org';
 export const POLICY_GROUP = 'policy.networking.k8s.io';
 
+/** On calico-node's DaemonSet, from `import`: the file states the IPPools, and patches keep their old variables. */
+export const FOLLOWS_POOLS = 'netloom.dev/follows-ip-pools';
+
 export const CNI_CONFIG_FILE = '10-calico.conflist';
 
 export const TYPHA_PORT = 5473;

@@ -1,7 +1,7 @@
 import { envVars, withoutDigest, type ClusterFacts, type EnvSource } from '@netloom/core/plugin';
 import type { Container } from 'kubernetes-types/core/v1.js';
 import type { Options } from '../options/index.js';
-import { PASSWORD_KEY, ROUTER } from './names.js';
+import { PASSWORD_KEY, POLICY_CONTROLLER, ROUTER } from './names.js';
 import type { Mount } from './volumes.js';
 
 type Quantity = string | number;
@@ -68,7 +68,7 @@ export function router(cluster: ClusterFacts, options: Options): Container {
 
 export function policyController(options: Options): Container {
   return {
-    name: 'weave-npc',
+    name: POLICY_CONTROLLER,
     image: image('weave-npc', options),
     env: envVars({ HOSTNAME: NODE_NAME, EXTRA_ARGS: options.npcExtraArgs || undefined }),
     ports: [{ name: 'metrics', containerPort: 6781 }],

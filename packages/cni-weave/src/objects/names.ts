@@ -8,4 +8,6 @@ export const LABELS = { name: 'weave-net' } as const;
 /** The container that runs Weave itself. */
 export const ROUTER = 'weave';
 
+export const POLICY_CONTROLLER = 'weave-npc';
+
 export const PASSWORD_KEY = 'network-password';

@@ -1,6 +1,7 @@
 import type { Finding } from '../base/index.js';
 import type { AddonDefinition } from './addon.js';
 import type { ClusterFacts } from './facts.js';
+import type { ImportedSettings, RunningNetwork } from './import.js';
 import type { Coexistence, Leftovers } from './migration.js';
 import type { NodeBuilder } from './node.js';
 import type { OptionsSchema } from './plugin.js';
@@ -26,6 +27,11 @@ export interface CniDefinition<Input = unknown, Options = Input> {
   /** Rules that span fields. Runs once the options fit their schema. */
   validate?(cluster: ClusterFacts, options: Options): readonly Finding[];
   traits?(cluster: ClusterFacts, options: Options): CniTraits;
+  /**
+   * For `netloom import`: reads options back from live objects. Without it, all that differs becomes a patch.
+   * A provider with no workload gives undefined unless the cluster shows that it runs.
+   */
+  importSettings?(running: RunningNetwork): ImportedSettings | undefined;
   /** Without it, `netloom migrate` refuses to move a cluster to or from this CNI. */
   readonly coexistence?: Coexistence;
   /** For `netloom migrate` and `netloom node clean`. */

@@ -8,3 +8,4 @@ export type * from './node.js';
 export type * from './plugin.js';
 export type * from './settings.js';
 export type * from './traits.js';
+export type * from './import.js';

@@ -21,6 +21,9 @@ export { guardSettings, readFlags, resolveContainer } from '../index.js';
 export type { AddonFacts, ContainerFacts, GuardFinding } from '../index.js';
 export type { GuardContext, GuardedSetting } from '../index.js';
 
+// `importSettings`.
+export type { ImportedSettings, RunningNetwork } from '../index.js';
+
 // Preparing a node.
 export type { NodeBuilder, NodeFacts, NodeTask } from '../index.js';
 

@@ -119,6 +119,7 @@ const cni = fields({
   addons: optional(listOf(fields(ADDON))),
   nodeBuilders,
   traits: optional(method),
+  importSettings: optional(method),
   coexistence: optional(fields({ obstacles: optional(method), patches: optional(method) })),
   leftovers: optional(
     fields({

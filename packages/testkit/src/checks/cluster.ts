@@ -8,18 +8,21 @@ import {
   type PluginUnderTest,
 } from '../plugin-under-test.js';
 import { installCrds } from './crds.js';
+import { checkImport } from './import.js';
 
 export interface ClusterTrial {
   /** What kept a sample from being installed. */
   readonly refused: string[];
   /** What a second apply would have done. */
   readonly changedAgain: string[];
+  /** What an import would lose. */
+  readonly misread: string[];
 }
 
 /** Installs each sample with the engine that users run, plans it again, and removes it. */
 export async function tryOnCluster(tested: PluginUnderTest, kube: Kube): Promise<ClusterTrial> {
   await installCrds(kube, tested.crds ?? []);
-  const trial: ClusterTrial = { refused: [], changedAgain: [] };
+  const trial: ClusterTrial = { refused: [], changedAgain: [], misread: [] };
   for (const [name, settings] of tested.samples) {
     const about = (problem: string): string => `Sample "${name}": ${problem}`;
     const refusals = await install(tested, settings, kube).catch((error: unknown) => [
@@ -31,6 +34,12 @@ export async function tryOnCluster(tested: PluginUnderTest, kube: Kube): Promise
         ? ['the first apply failed.']
         : pendingChanges(await planOf(tested, settings, kube));
     trial.changedAgain.push(...pending.map(about));
+    if (refusals.length === 0 && tested.plugin.kind === 'cni' && tested.plugin.importSettings) {
+      const faults = await checkImport(tested, settings, kube).catch((error: unknown) => [
+        describeError(error),
+      ]);
+      trial.misread.push(...faults.map(about));
+    }
     await removeAll(tested, kube);
   }
   return trial;

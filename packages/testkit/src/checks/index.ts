@@ -34,6 +34,10 @@ export function checksOf(tested: PluginUnderTest, environment: Environment): Rec
     }),
     'a real API server accepts the objects': async () => (await onCluster()).refused,
     'a second apply is empty': async () => (await onCluster()).changedAgain,
+    ...(plugin.kind === 'cni' &&
+      plugin.importSettings && {
+        'an import renders the same objects': async () => (await onCluster()).misread,
+      }),
     ...(plugin.addons?.some(({ customResources }) => customResources) && {
       'guards can read their custom resources': () => checkCustomResources(tested),
     }),

@@ -1,4 +1,10 @@
-import { getAnnotatedAddons, getHistory, getStatus, type AnnotatedAddon } from '@netloom/addons';
+import {
+  getAnnotatedAddons,
+  getHistory,
+  getStatus,
+  type AddonStatus,
+  type AnnotatedAddon,
+} from '@netloom/addons';
 import { formatHistory } from '../../output/addons/history.js';
 import { formatStatus } from '../../output/addons/status.js';
 import { heading, table, type Line } from '../../output/text.js';
@@ -6,16 +12,25 @@ import { loadRegistry } from '../../plugins/registry.js';
 import { asWarning, serverOf, withCluster } from '../cluster.js';
 import type { Invocation } from '../command.js';
 
-export async function status({ flags, io, output }: Invocation): Promise<number> {
+export async function status({
+  flags,
+  io,
+  output,
+}: Invocation<{ readonly detailedExitcode?: boolean }>): Promise<number> {
   const registry = await loadRegistry(flags, output);
-  await withCluster(flags, async (kube) => {
+  return withCluster(flags, async (kube) => {
     output.progress(`Reading ${kube.server}`);
     const found = await getStatus(kube, { registry, signal: io.signal });
     const server = serverOf(kube);
     output.diagnose(found.warnings.map(asWarning));
     output.show({ ...server, ...found }, () => formatStatus(found, server));
+    return flags.detailedExitcode && found.addons.some(needsAttention) ? 2 : 0;
   });
-  return 0;
+}
+
+/** An apply that failed or was cut short leaves objects that match no release. */
+function needsAttention({ drift, health, state }: AddonStatus): boolean {
+  return drift.length > 0 || health === 'unhealthy' || state === 'pending' || state === 'failed';
 }
 
 export async function history({

@@ -68,9 +68,12 @@ function summaryRow(addon: AddonStatus): Line {
   ];
 }
 
-function details({ name, drift, rollouts }: AddonStatus): Line[] {
+function details({ name, state, drift, rollouts }: AddonStatus): Line[] {
   const lines = [
-    ...rollouts.filter(({ state }) => state !== 'ready').flatMap(formatRollout),
+    ...(state === 'unmanaged' && rollouts.length > 0
+      ? [['Netloom does not manage this CNI. `netloom import` prints a cluster file for it.']]
+      : []),
+    ...rollouts.filter((rollout) => rollout.state !== 'ready').flatMap(formatRollout),
     ...(drift.length > 0 ? [['An apply would repair:'], ...drift.flatMap(formatChange)] : []),
   ];
   return lines.length > 0 ? [heading(`${name}:`), ...indent(lines)] : [];

@@ -2,6 +2,7 @@ import { once, onceEach } from '@netloom/io/memo';
 import { digestOf, type Diagnostic, type KubeObject } from '../../base/index.js';
 import type { Cluster } from '../../cluster/model/cluster.js';
 import { addonPluginsOf, cloudOf, cniOf, traitsOf } from '../../cluster/selected.js';
+import type { CniPlugin } from '../../contract/index.js';
 import { warnOfUnpinned } from '../../overrides/images.js';
 import { checkTargets, targets } from '../../overrides/patches.js';
 import type { Registry } from '../../plugins/registry.js';
@@ -14,6 +15,7 @@ import { assumedEndpointOf, usesHost, warnOfAssumedEndpoint } from './assumed-en
 import { inputMissing, inputNotRead, parseInput } from './inputs.js';
 import type { DeclaredInput, InputReader } from './inputs.js';
 import { finishObjects } from './objects.js';
+import { warnOfOverridden } from './overridden.js';
 import { pluginVariants, type PluginVariant } from './plugin-variants.js';
 
 export interface BuildChannelOptions {
@@ -61,7 +63,7 @@ export function buildChannel(
       prune: [],
       bumps: addon.bumps,
       load: once(async () =>
-        buildManifest(variant, variants, cluster, build, role === 'cni' ? onNodes : undefined),
+        buildManifest(variant, variants, cluster, build, role === 'cni' ? { plugin, onNodes } : {}),
       ),
     };
   });
@@ -97,7 +99,7 @@ async function buildManifest(
   all: readonly PluginVariant[],
   cluster: Cluster,
   build: Builder,
-  onNodes: Manifest['assumedEndpoint'],
+  { plugin, onNodes }: { plugin?: CniPlugin; onNodes?: Manifest['assumedEndpoint'] },
 ): Promise<Manifest> {
   const own = await build(variant);
   if (!cluster.patches.every((patch) => own.objects.some((object) => targets(patch, object)))) {
@@ -121,6 +123,7 @@ async function buildManifest(
     },
     warnings: [
       ...own.unread,
+      ...warnOfOverridden(plugin, cluster, own.objects, objects),
       ...(cluster.pinnedImages || variant.isPinned() ? warnOfUnpinned(variant.name, objects) : []),
       ...warnOfAssumedEndpoint(inObjects, `The pods of ${variant.name}`),
     ],
