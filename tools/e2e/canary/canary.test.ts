@@ -1,7 +1,9 @@
 // Canaries on a real API server, with simulated pods. tools/e2e/verify/apply.lab.test.ts has real ones.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { applyPlan, planRollback } from '@netloom/addons';
 import { daemonSet } from '@netloom/addons/testing';
+import { createRegistry, NETWORKING_LABEL, type KubeObject } from '@netloom/core';
 import { simulateKubelets } from '@netloom/probe/testing';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { cli, ROOT, writeChannel } from '../testing/cli.js';
@@ -324,5 +326,23 @@ describe('roll', () => {
     expect((await json('roll', 'agent', '-y', '--atomic')).error.code).toBe('rolled-back');
     expect(pods.started).toEqual(['n2 app:broken', 'n2 app:1']);
     expect(await statesOf('agent')).toEqual(['superseded', 'failed', 'deployed']);
+  });
+
+  it('goes back past a step of a migration', async () => {
+    const cni = (image: string) => {
+      const agent = daemonSet('agent', { image, spec: ON_DELETE });
+      Object.assign(agent.metadata, { labels: { [NETWORKING_LABEL]: '1' } });
+      return ['-f', writeChannel(scratch, 'agent', '1.0.0', [agent])];
+    };
+    await succeed('apply', ...cni('app:1'), '-y');
+    await expect.poll(async () => (await cluster.get(AGENT)).status.numberAvailable).toBe(4);
+    const adjust = (objects: readonly KubeObject[]) => [...objects, configMap('meanwhile', '1')];
+    const step = { registry: createRegistry([]), migration: { adjust }, to: 1 };
+    await applyPlan(cluster.kube, await planRollback(cluster.kube, 'agent', step));
+    await succeed('apply', ...cni('app:broken'), '-y');
+    expect((await json('roll', 'agent', '-y', '--atomic')).error).toMatchObject({
+      code: 'rolled-back',
+      message: expect.stringContaining('back to release 1'),
+    });
   });
 });

@@ -9,12 +9,11 @@ import { nodeSetupNote } from '../desired/node-setup.js';
 import { cniOfFile } from '../migration/cnis.js';
 import type { MigrationStep } from '../migration/step.js';
 import { warning } from '../model/issues.js';
-import type { RecordEntry } from '../model/release.js';
-import { all, type Session } from '../model/session.js';
+import { all } from '../model/session.js';
 import type { Consent, Plan } from '../model/types.js';
 import { untouched } from '../prune/removal.js';
 import { agrees } from '../records/annotation.js';
-import { readRelease, releasesOf, type StoredRelease } from '../records/store.js';
+import { firstLasting, readRelease, releasesOf, type StoredRelease } from '../records/store.js';
 import { assemblePlan } from './assemble.js';
 
 export interface PlannerOptions {
@@ -217,16 +216,6 @@ export async function planRemoval(
       { name: addon, reason: 'its removal was asked for', isMigrated: Boolean(options.migration) },
     ],
   });
-}
-
-/** Passes over the steps of a migration, whose CNI may write no config and enforce no policy. */
-async function firstLasting(
-  session: Session,
-  records: readonly RecordEntry[],
-): Promise<number | undefined> {
-  for (const record of records)
-    if (!(await readRelease(session, record)).spec.interim) return record.revision;
-  return undefined;
 }
 
 function replacedBy({ records, heads }: ClusterState, addon: string): string {

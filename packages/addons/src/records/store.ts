@@ -130,3 +130,13 @@ export function stalePlan(cause = 'Another apply changed the cluster'): NetloomE
 function addressOf(name: string): Address {
   return { resource: SECRETS, namespace: RECORD_NAMESPACE, name };
 }
+
+/** Passes over the steps of a migration, whose CNI may write no config and enforce no policy. */
+export async function firstLasting(
+  session: Session,
+  records: readonly RecordEntry[],
+): Promise<number | undefined> {
+  for (const record of records)
+    if (!(await readRelease(session, record)).spec.interim) return record.revision;
+  return undefined;
+}

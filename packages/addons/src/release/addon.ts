@@ -18,7 +18,7 @@ import { ISSUER_CRD_KEY, planPki } from '../pki/pki.js';
 import type { PruneContext } from '../prune/objects.js';
 import { isFromClusterFile } from '../desired/addons.js';
 import { agrees, knownVersion } from '../records/annotation.js';
-import { releasesOf, sinceRemoval, type StoredRelease } from '../records/store.js';
+import { firstLasting, releasesOf, sinceRemoval, type StoredRelease } from '../records/store.js';
 import { covers } from '../writes/nodes.js';
 import { adoptionsOf } from './adoptions.js';
 import { captureBaseline } from './baseline.js';
@@ -169,7 +169,7 @@ export async function planAddon(
     // After an interrupted run, the live stamps are no longer those of the old pods.
     stampsBefore: canary && !head?.debts && !inPlace ? stampsBefore(comparison) : undefined,
     undo: inPlace
-      ? outdated[0] && revisionBefore(cluster, head)
+      ? outdated[0] && (await revisionBefore(context, head))
       : (baseline?.release.revision ??
         deployed?.revision ??
         (record.action === 'install' ? 'remove' : undefined)),
@@ -193,10 +193,14 @@ export async function isNetworking(
 }
 
 /** The pods that are out of date were made under it, or an earlier one. */
-function revisionBefore({ records }: ClusterState, head: StoredRelease): number | undefined {
-  return sinceRemoval(records, head.spec.name).find(
+function revisionBefore(
+  { session, cluster }: PruneContext,
+  head: StoredRelease,
+): Promise<number | undefined> {
+  const earlier = sinceRemoval(cluster.records, head.spec.name).filter(
     ({ revision, state }) => revision < head.revision && state === 'deployed',
-  )?.revision;
+  );
+  return firstLasting(session, earlier);
 }
 
 async function pendingWorkOf(
