@@ -136,6 +136,58 @@ describe('the file', () => {
   });
 });
 
+describe('it says', () => {
+  const install = (provider: string, edit: (object: Loose) => unknown = () => {}, options = '') =>
+    installAs(
+      'kubectl',
+      scratch.write('provider.yaml', header(provider, options, 'kubeProxy: { enabled: false },')),
+      (object: Loose) => {
+        object.metadata.labels = { 'app.kubernetes.io/part-of': provider };
+        edit(object);
+        return object;
+      },
+    );
+  const daemonSet = (name: string, labels = {}) => ({
+    ...named('apps/v1', 'DaemonSet', name),
+    metadata: { name, namespace: 'kube-system', labels },
+    spec: {
+      selector: { matchLabels: { name } },
+      template: { metadata: { labels: { name } }, spec: { containers: [{ name, image: name }] } },
+    },
+  });
+
+  it('that kube-proxy runs against the file, and that an image names no release', async () => {
+    await install('kuberouter', ({ kind, spec }) => {
+      if (kind === 'DaemonSet') spec.template.spec.containers[0].image = 'kube-router';
+    });
+    await cluster.create(daemonSet('kube-proxy'));
+    const { stderr } = await imported();
+    expect(stderr).toContain('kube-system/kube-proxy runs');
+    expect(stderr).toContain('names no release');
+  });
+
+  it('which workloads of a chart it leaves out, even with no Helm release', async () => {
+    await installWeave(undefined, ({ metadata }) => {
+      metadata.labels['app.kubernetes.io/part-of'] = 'weave';
+    });
+    await cluster.create(daemonSet('extra', { 'app.kubernetes.io/part-of': 'weave' }));
+    await cluster.create(daemonSet('stranger'));
+    expect((await imported()).stderr).toMatch(
+      /^.*cannot express DaemonSet kube-system\/extra.*\n$/,
+    );
+  });
+
+  it.each([
+    ['cilium', 'enableNodePort: true, ipam: cluster-pool', /ipam: \S+ # .*: data\.ipam\n/],
+    ['calico', 'typhaReplicas: 2', /typhaReplicas: 2 # Deployment kube-system\/calico-typha/],
+    ['calico', 'bpfEnabled: true', /bpfEnabled: true # .*env\[FELIX_BPFENABLED\]/],
+    ['kindnet', 'fastPathThreshold: 20', /fastPathThreshold: 20 # .*\.command\n/],
+  ])("where %s's { %s } was read", async (provider, options, comment) => {
+    await install(provider, undefined, options);
+    expect((await imported()).text).toMatch(comment);
+  });
+});
+
 describe('a literal secret', () => {
   it.each<[string, (container: Loose) => unknown]>([
     ['a variable', ({ env }) => env.push({ name: 'API_TOKEN', value: 'hunter2' })],
@@ -250,6 +302,6 @@ describe('status', () => {
   });
 });
 
-function header(provider: string): string {
-  return `{ apiVersion: kops.k8s.io/v1alpha2, kind: Cluster, metadata: { name: a }, spec: { networking: { ${provider}: {} } } }`;
+function header(provider: string, options = '', spec = ''): string {
+  return `{ apiVersion: kops.k8s.io/v1alpha2, kind: Cluster, metadata: { name: a }, spec: { ${spec} networking: { ${provider}: { ${options} } } } }`;
 }

@@ -28,7 +28,7 @@ export const HEAD = { apiVersion: 'kops.k8s.io/v1alpha2', kind: 'Cluster' };
 const WITHOUT_KUBE_PROXY: Setting = {
   path: ['spec', 'kubeProxy', 'enabled'],
   value: false,
-  origin: 'the provider replaces kube-proxy',
+  origin: 'the plugin requires it with these options',
 };
 
 export function renderer(registry: Registry, kubernetesVersion: string): Render {

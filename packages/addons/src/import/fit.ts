@@ -2,10 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { NetloomError, valueAt } from '@netloom/core';
 import { warning, type PlanIssue } from '../model/issues.js';
-import { diffFields } from '../objects/diff.js';
-import { describe, keyOf, refOf } from '../objects/identity.js';
 import { isUnder, type Draft, type Render, type Setting } from './draft.js';
 import { imageSettings } from './images.js';
+import { originOf } from './origins.js';
 import { patchesFor, sizeOf, type LiveObjects } from './patches.js';
 import { POD_RANGE, SERVICE_RANGE, type Suggestions } from './settings.js';
 
@@ -33,8 +32,9 @@ export async function fit(
       isDeepStrictEqual(next.cluster.traits, draft.cluster.traits) &&
       (isDeepStrictEqual(next.objects, draft.objects) || distance(next) < distance(draft));
     if (next && isNeedless) draft = next;
-    else
-      for (const one of dropped) origins.set(one, originOf(one, draft, next) ?? origins.get(one));
+    else if (next)
+      for (const one of dropped)
+        origins.set(one, originOf(one, draft, next, live) ?? origins.get(one));
   }
 
   const { cluster } = draft;
@@ -82,7 +82,7 @@ async function makeValid(
       refused.set(setting, next.errors[0]?.message);
     }
     const issues = [...refused].flatMap(([{ path }, reason]) => {
-      const message = `${path.join('.')} cannot state what runs, so a patch keeps it. ${reason}`;
+      const message = `${path.join('.')} cannot state what runs, so a patch keeps it, and Netloom's checks and notes go by the option's default. ${reason}`;
       return reason ? [warning('option-unfit', undefined, message)] : [];
     });
     return { draft, issues };
@@ -90,30 +90,6 @@ async function makeValid(
   throw new NetloomError('import-unsupported', `No cluster file fits what runs. ${refusals[0]}`, {
     hint: 'Change that with the tool that installed the CNI, and import again. Or leave the CNI as it is with --provider cni.',
   });
-}
-
-/** The first field that a setting decides. */
-function originOf(
-  { path: own }: Setting,
-  draft: Draft,
-  without: Draft | undefined,
-): string | undefined {
-  if (!without) return undefined;
-  const others = new Map(without.objects.map((object) => [keyOf(refOf(object)), object]));
-  const places = draft.objects.flatMap((object) => {
-    const other = others.get(keyOf(refOf(object)));
-    const name = describe(refOf(object));
-    if (isDeepStrictEqual(other, object)) return [];
-    if (!other) return [name];
-    return diffFields(other, object).map(
-      ({ path }) => `${name}: ${path.replace(/^spec\.template\.(spec\.)?|\.value$/g, '')}`,
-    );
-  });
-  const best = [/^[^:]+$/, /: data|\.env\[/, /./].flatMap((sign) =>
-    places.filter((one) => sign.test(one)),
-  );
-  // A key of a map need not be said twice.
-  return best[0]?.replace(`[${JSON.stringify(own.at(-1))}]`, '');
 }
 
 /** Objects hold text, and a file reads better with numbers, booleans and the listed spelling. */

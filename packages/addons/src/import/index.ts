@@ -4,10 +4,10 @@ import { LITERAL_SECRETS } from '../checks/secrets.js';
 import { applyConsents, warning, type PlanIssue } from '../model/issues.js';
 import type { Notice } from '../model/types.js';
 import { describe, keyOf, refOf } from '../objects/identity.js';
-import { renderer, renderText } from './draft.js';
+import { isUnder, renderer, renderText } from './draft.js';
 import { fit } from './fit.js';
 import { settingsIn } from './normal-form.js';
-import { warnOfOmitted, warnOfReconcilers } from './notices.js';
+import { warnOfKubeProxy, warnOfNoVersion, warnOfOmitted, warnOfReconcilers } from './notices.js';
 import { patchesFor, type ExplainedPatch } from './patches.js';
 import { findProvider } from './provider.js';
 import { isImported, readLive, readNeighbours, readSurroundings, renderSamples } from './read.js';
@@ -74,8 +74,15 @@ export async function importCluster(kube: Kube, options: ImportOptions): Promise
 
   const final = await renderText(text, registry, kubernetesVersion);
   const workloads = [...around.daemonSets, ...neighbours.deployments];
+  const lacksVersion =
+    'version' in imported.options &&
+    !draft.settings.some((one) =>
+      isUnder(one, ['spec', 'networking', found.plugin.name, 'version']),
+    );
   const notices = [
     ...issues,
+    ...(found.agent && lacksVersion ? [warnOfNoVersion(found.agent)] : []),
+    ...warnOfKubeProxy(final.cluster, around.daemonSets),
     ...secretive.map(warnOfSecrets),
     ...patchesFor(final.objects, live).map(warnOfRemainder),
     ...(found.agent ? warnOfOmitted(found.agent, workloads, final.objects, live) : []),

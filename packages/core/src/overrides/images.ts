@@ -26,13 +26,8 @@ export function applyImageSettings(object: KubeObject, settings: ImageSettings):
 
 /** Whoever pins one image means to pin all, so this also shows a pin that a new version left behind. */
 export function warnOfUnpinned(addon: string, objects: readonly KubeObject[]): Diagnostic[] {
-  const unpinned = new Set<string>();
-  mapPods(objects, (pod) =>
-    mapImages(pod, (image) => {
-      if (image === withoutDigest(image)) unpinned.add(image);
-      return image;
-    }),
-  );
+  const images = containersIn(objects).map(({ image }) => image);
+  const unpinned = new Set(images.filter((image) => image === withoutDigest(image)));
   if (unpinned.size === 0) return [];
   return [
     {
@@ -42,6 +37,19 @@ export function warnOfUnpinned(addon: string, objects: readonly KubeObject[]): D
       hint: 'A digest names one image. Add each of these to spec.netloom.pinnedImages, as IMAGE:TAG@sha256:DIGEST.',
     },
   ];
+}
+
+/** Those that state an image, in pods at any depth. */
+export function containersIn(objects: readonly KubeObject[]): { name: string; image: string }[] {
+  const containers: unknown[] = [];
+  mapPods(objects, (pod) => {
+    containers.push(...CONTAINER_LISTS.flatMap((list) => itemsAt(pod, list)));
+    return pod;
+  });
+  return containers.flatMap((container) => {
+    const image = valueAt(container, 'image');
+    return typeof image === 'string' ? [{ name: String(valueAt(container, 'name')), image }] : [];
+  });
 }
 
 function mapPods(value: unknown, change: (pod: Pod) => Pod): unknown {

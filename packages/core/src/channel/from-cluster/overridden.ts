@@ -1,10 +1,13 @@
-import { valueAt, type Diagnostic, type KubeObject } from '../../base/index.js';
+// A patch that fixes a whole field, as those of `import` may, hides every later change of an option in it.
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, valueAt, type Diagnostic, type KubeObject } from '../../base/index.js';
 import type { Cluster } from '../../cluster/model/cluster.js';
 import type { CniPlugin, ImportedSettings } from '../../contract/index.js';
+import { withoutDigest } from '../../kit/image.js';
+import { applyImageSettings, containersIn } from '../../overrides/images.js';
 import { isDeletion } from '../../overrides/merge.js';
 import { callPlugin } from '../../plugins/call.js';
 
-/** A patch that fixes a whole field, as those of `import` may, hides every later change of an option in it. */
 export function warnOfOverridden(
   plugin: CniPlugin | undefined,
   cluster: Cluster,
@@ -20,23 +23,52 @@ export function warnOfOverridden(
   if (!meant || !actual) return [];
   const defaults = valueAt(plugin.options['~standard'].validate({}), 'value');
   const deleted = deletedValues(cluster.patches);
-  const options = Object.keys(meant.options).filter((name) => {
-    const value = meant.options[name];
+  const options = leavesOf(meant.options).filter((path) => {
+    const [value, inEffect] = [meant, actual].map((one) => valueAt(one.options, ...path));
     return (
-      valueAt(cluster.networking?.options, name) !== valueAt(defaults, name) &&
-      typeof value !== 'object' &&
-      Object.hasOwn(actual.options, name) &&
-      textOf(value) !== textOf(actual.options[name]) &&
-      !(actual.options[name] === undefined && deleted.includes(textOf(value)))
+      !isDeepStrictEqual(
+        valueAt(cluster.networking?.options, ...path),
+        valueAt(defaults, ...path),
+      ) &&
+      Object.hasOwn(actual.options, path[0] ?? '') &&
+      textOf(value) !== textOf(inEffect) &&
+      !(inEffect === undefined && deleted.includes(textOf(value)))
     );
   });
   const field = meant.podCIDRs ? 'podCIDRs' : 'usualPodCIDRs';
-  const hidesRange = actual[field] && textOf(meant[field]) !== textOf(actual[field]);
-  return [...options, ...(hidesRange ? ['podCIDR'] : [])].map((name) => ({
+  // A patch may add a range of the other family.
+  const hidesRange = meant[field]?.some((range) => actual[field]?.includes(range) === false);
+  const names = [...options.map((path) => path.join('.')), ...(hidesRange ? ['podCIDR'] : [])];
+
+  const release = releaseOf(meant.options.version);
+  const mirrored = built.map((object) => applyImageSettings(object, cluster));
+  const left =
+    release && release === releaseOf(actual.options.version)
+      ? imagesLeftBehind(release, mirrored, finished)
+      : [];
+  return [
+    ...names.map(
+      (name) => `${name} has no effect, because a patch sets the field that it goes to.`,
+    ),
+    ...left.map((image) => `version is ${release}, but a patch sets the image ${image}.`),
+  ].map((cause) => ({
     severity: 'warning',
     code: 'option-overridden',
-    message: `${name} has no effect, because a patch sets the field that it goes to. Change that patch too, or remove it.`,
+    message: `${cause} Change that patch too, or remove it.`,
   }));
+}
+
+/** The way to each value in a map, or in a list of named items. Any other list is one value. */
+function leavesOf(value: unknown): string[][] {
+  const parts = Array.isArray(value)
+    ? value.map((item: unknown) => [valueAt(item, 'name'), item])
+    : Object.entries(isRecord(value) ? value : {});
+  const paths = parts.flatMap(([key, part]) =>
+    typeof key === 'string' && !(key === 'name' && valueAt(value, 'value') !== undefined)
+      ? leavesOf(part).map((path) => [key, ...path])
+      : [],
+  );
+  return paths.length > 0 ? paths : [[]];
 }
 
 const textOf = (value: unknown): string => String(value).toLowerCase();
@@ -48,3 +80,25 @@ function deletedValues(patch: unknown): string[] {
     ? [textOf(valueAt(patch, 'value'))]
     : Object.values(patch).flatMap(deletedValues);
 }
+
+/** Those of another release, where the container or the repository otherwise follows the version. */
+function imagesLeftBehind(
+  release: string,
+  built: readonly KubeObject[],
+  finished: readonly KubeObject[],
+): string[] {
+  const partsIn = (objects: readonly KubeObject[]): Record<string, string | undefined>[] =>
+    containersIn(objects).map(({ name, image }) => {
+      const [, repository, tag] = /^(.*):([^/]+)$/.exec(withoutDigest(image)) ?? [];
+      return { name, repository, tag, release: releaseOf(tag) };
+    });
+  const following = partsIn(built).filter((one) => one.release === release);
+  const left = partsIn(finished).filter(
+    (one) =>
+      (one.release ?? release) !== release &&
+      following.some(({ name, repository }) => name === one.name || repository === one.repository),
+  );
+  return [...new Set(left.map(({ repository, tag }) => `${repository}:${tag}`))];
+}
+
+const releaseOf = (tag: unknown): string | undefined => /^v?(\d+\.\d+\.\d+)/.exec(String(tag))?.[1];
