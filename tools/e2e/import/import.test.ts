@@ -198,7 +198,7 @@ describe('a literal secret', () => {
     await installWeave((pod) => edit(pod.containers[0]));
     const { text, stderr, file } = await imported();
     expect(text + stderr + JSON.stringify(await json('import'))).not.toContain('hunter2');
-    expect(stderr).toContain('has a literal secret');
+    expect(stderr).toMatch(/has a literal secret.*leaves out that whole value/);
     expect(await tools.blockersOf('apply', '-f', file)).toEqual([
       blocker('secret-dropped', 'disruption'),
     ]);

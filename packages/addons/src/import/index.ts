@@ -105,7 +105,7 @@ function guardOfSecrets({ object: { kind, metadata }, secrets }: Stripped): Expl
 }
 
 function warnOfSecrets({ object, secrets }: Stripped): PlanIssue {
-  const message = `${describe(refOf(object))} has a literal secret in ${secrets.join(' and ')}. The file leaves it out, and an apply that would drop it is blocked. Move it into a Secret, and refer to that with an option or a patch.`;
+  const message = `${describe(refOf(object))} has a literal secret in ${secrets.join(' and ')}. The file leaves out that whole value, with any other setting in it, and an apply that would drop it is blocked. Move the secret into a Secret, and refer to that with an option or a patch.`;
   return warning('secret-not-imported', undefined, message);
 }
 
