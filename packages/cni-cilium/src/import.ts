@@ -45,10 +45,15 @@ export function importSettings({ objects }: RunningNetwork): ImportedSettings {
   const ipv6Only = network.families === 'IPv6';
   const family = ipv6Only ? 6 : 4;
   const pools = poolsOf(network, family);
+  const inConfig = (key: string): string => `ConfigMap ${WORKLOAD.namespace}/${CONFIG_MAP}: ${key}`;
+  const encryption = network.encryption && inConfig(`data.enable-${network.encryption}`);
   return {
     podCIDRs: pools.length > 0 ? pools.slice(0, 1) : podCIDRs,
     origins: {
-      podCIDRs: `ConfigMap ${CONFIG_MAP}: ${pools.length > 0 ? poolKey(family) : 'annotation'}`,
+      podCIDRs: inConfig(pools.length > 0 ? `data.${poolKey(family)}` : 'an annotation'),
+      enableNodePort: inConfig('data.kube-proxy-replacement'),
+      enableEncryption: encryption,
+      encryptionType: encryption,
     },
     spec: {
       nonMasqueradeCIDR: ipv6Only ? '::/0' : undefined,

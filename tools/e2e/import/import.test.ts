@@ -179,6 +179,11 @@ describe('it says', () => {
 
   it.each([
     ['cilium', 'enableNodePort: true, ipam: cluster-pool', /ipam: \S+ # .*: data\.ipam\n/],
+    [
+      'cilium',
+      'enableNodePort: true, enableEncryption: true, encryptionType: wireguard',
+      /kube-proxy-replacement\n.*enable-wireguard\n.*enable-wireguard\n/,
+    ],
     ['calico', 'typhaReplicas: 2', /typhaReplicas: 2 # Deployment kube-system\/calico-typha/],
     ['calico', 'bpfEnabled: true', /bpfEnabled: true # .*env\[FELIX_BPFENABLED\]/],
     ['kindnet', 'fastPathThreshold: 20', /fastPathThreshold: 20 # .*\.command\n/],
