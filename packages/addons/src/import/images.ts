@@ -18,8 +18,8 @@ export function imageSettings(
     objects.filter((object) => isWorkload(refOf(object))),
   ) as [KubeObject[], KubeObject[]];
   const images = [...new Set(workloads.flatMap(imagesOf))];
-  const fits = (settings: ImageSettings): boolean =>
-    workloads.every((one) => isDeepStrictEqual(applyImageSettings(one, settings), one));
+  const keeps = (objects: KubeObject[], settings: ImageSettings): boolean =>
+    objects.every((one) => isDeepStrictEqual(applyImageSettings(one, settings), one));
 
   const mirrors = MIRRORS.flatMap((key) => {
     // What follows the mirror's name, for each of the plugin's images.
@@ -31,8 +31,11 @@ export function imageSettings(
       .flatMap((image) =>
         endings.filter((end) => image.endsWith(end)).map((end) => image.slice(0, -end.length)),
       );
+    // The registry that the images come from anyway is no mirror.
+    const explains = (assets: ImageSettings['assets']): boolean =>
+      keeps(workloads, { assets }) && !keeps(ours, { assets });
     return [...new Set(prefixes)]
-      .filter((value) => fits({ assets: { [key]: value } }))
+      .filter((value) => explains({ [key]: value }))
       .map((value) => ({ path: ['spec', 'assets', key], value }));
   });
   const pinnedImages = images.filter((image) => /:[^/]+@/.test(image));
@@ -40,7 +43,7 @@ export function imageSettings(
     (secret) => String(valueAt(secret, 'name')),
   );
   const lists = Object.entries({ pinnedImages, imagePullSecrets })
-    .filter(([key, value]) => value.length > 0 && fits({ [key]: value }))
+    .filter(([key, value]) => value.length > 0 && keeps(workloads, { [key]: value }))
     .map(([key, value]) => ({ path: ['spec', 'netloom', key], value }));
   return [...mirrors.slice(0, 1), ...lists].map((setting) => ({
     ...setting,
