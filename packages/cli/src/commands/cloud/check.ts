@@ -1,31 +1,21 @@
 import { NetloomError } from '@netloom/core';
-import { cloudNamed, readCloudConfig } from './config.js';
 import { readRequest, runPreflight } from './preflight.js';
+import { readCloudFlags, type CloudFlags } from './session.js';
 import type { Invocation } from '../command.js';
 import type { FileFlag } from '../flags.js';
-import { formatFeatures } from '../../output/features.js';
-import { formatPreflight, preflightFields } from '../../output/preflight.js';
+import { formatFeatures } from '../../output/cloud/features.js';
+import { formatPreflight, preflightFields } from '../../output/cloud/preflight.js';
 import { paragraphs } from '../../output/text.js';
-import { loadRegistry } from '../../plugins/registry.js';
 
-interface CheckFlags extends FileFlag {
-  readonly cloudProvider: string;
-  readonly cloudConfig?: readonly string[];
-}
+type CheckFlags = FileFlag & CloudFlags;
 
 export async function cloudCheck(invocation: Invocation<CheckFlags>): Promise<number> {
   const { flags, io, output } = invocation;
-  const { env, signal } = io;
-  const plugin = cloudNamed(await loadRegistry(flags, output), flags.cloudProvider);
-  const config = await readCloudConfig(flags.cloudConfig ?? [], signal);
+  const { signal } = io;
+  const { plugin, settings } = await readCloudFlags(invocation);
   const request = flags.file === undefined ? undefined : await readRequest(invocation, plugin.name);
   output.progress(`Logging in to ${plugin.name}`);
-  const provider = await plugin.connect({
-    config,
-    env,
-    signal,
-    onWarning: (warning) => output.diagnose([warning]),
-  });
+  const provider = await plugin.connect(settings);
   const [features, results] = await Promise.all([
     provider.check({ signal }),
     request ? runPreflight(provider, request, signal) : [],

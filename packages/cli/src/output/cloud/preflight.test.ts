@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import type { PreflightResult } from '@netloom/core';
 import { expect, it } from 'vitest';
 import { formatPreflight, preflightFields, shellLine } from './preflight.js';
-import { paint } from './text.js';
+import { paint } from '../text.js';
 
 it('quotes words so that a shell gives each back as it was', () => {
   const words = [

@@ -1,5 +1,5 @@
 import type { CloudFeature } from '@netloom/core';
-import { heading, table, styled, type Line, type Style } from './text.js';
+import { heading, table, styled, type Line, type Style } from '../text.js';
 
 const STYLES: Record<CloudFeature['state'], Style> = {
   ok: 'green',

@@ -1,6 +1,6 @@
 import type { PreflightResult } from '@netloom/core';
-import { heading, indent, labelled, paragraphs, styled, table } from './text.js';
-import type { Line, Style } from './text.js';
+import { heading, indent, labelled, paragraphs, styled, table } from '../text.js';
+import type { Line, Style } from '../text.js';
 
 const STYLES: Record<PreflightResult['state'], Style> = {
   ok: 'green',
