@@ -20,6 +20,7 @@ export type { Bump, GuardContext, GuardFinding } from './contract/addon.js';
 export type { AddonPlugin } from './contract/addon-plugin.js';
 export type { CloudAddon, CloudClusterFacts, CloudPlugin } from './contract/cloud.js';
 export type * from './contract/cloud-provider/instances.js';
+export type * from './contract/cloud-provider/inventory.js';
 export type * from './contract/cloud-provider/load-balancers.js';
 export type * from './contract/cloud-provider/common.js';
 export type * from './contract/cloud-provider/preflight.js';

@@ -4,12 +4,15 @@
 export { defineCloud } from '../index.js';
 export type { CloudClusterFacts, CloudPlugin, CniTraits, Finding, PortRule } from '../index.js';
 
-// What `connect` takes and gives: instances, routes, load balancers, volumes and the preflight.
+// What `connect` takes and gives: instances, routes, load balancers, volumes, the preflight and the inventory.
 export type { CloudCall, CloudFeature, CloudProvider, CloudSettings } from '../index.js';
 export type { CloudRequest, Hostname, InstanceId, NodeName, ProviderId } from '../index.js';
 export type { Instance, InstanceLookup, Instances, LookUpCall, NodeIdentity } from '../index.js';
 export type { NodeAddress, RoutedNode, RouteResult, Routes, WantedRoutes } from '../index.js';
 export type { Preflight, PreflightRequest, PreflightResult } from '../index.js';
+export type { Inventory, InventoryCall, InventoryItem, CloudWrite } from '../index.js';
+export type { CleanupPlan, CleanupScope, CleanupStep, ClusterUsage } from '../index.js';
+export type { BalancerDescription, BalancerPart } from '../index.js';
 export type { MarkedResource } from '../index.js';
 export type { BalancedService, BalancerCall, BalancerNode, BalancerResult } from '../index.js';
 export type {

@@ -27,10 +27,11 @@ export const generalRules: Record<string, Rule<CloudProvider>> = {
     const useAll = async (): Promise<void> => {
       await provider.check().then(tell, tell);
       await provider.preflight?.run(request).then(tell, tell);
+      await provider.inventory?.list({}, { onWarning: tell }).then(tell, tell);
       await provider.instances?.lookUp([node]).then(tell, tell);
       await provider.routes?.sync(wanted(node)).then(tell, tell);
       await provider.loadBalancers
-        ?.ensure(service(80), [{ ...node, labels: {} }], { onWarning: tell })
+        ?.ensure(service(80), [{ ...node, labels: {} }], { onWarning: tell, onWrite: tell })
         .then(tell, tell);
     };
     await useAll();

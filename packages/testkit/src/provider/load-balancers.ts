@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { member } from './routes.js';
 import type { Rule, TestBalancer, TestCloud } from './types.js';
 
-const uid = (digit: number): string => `00000000-0000-4000-8000-00000000000${digit}`;
+export const uid = (digit: number): string => `00000000-0000-4000-8000-00000000000${digit}`;
 
 export function service(...ports: number[]): BalancedService {
   return {
@@ -20,13 +20,13 @@ export function service(...ports: number[]): BalancedService {
   };
 }
 
-async function backend(cloud: TestCloud, number: number): Promise<BalancerNode> {
+export async function backend(cloud: TestCloud, number: number): Promise<BalancerNode> {
   const { name, providerId, addresses } = (await member(cloud, number)).node;
   return { name, providerId, addresses, labels: {} };
 }
 
 /** Gives the Service as the controller would then pass it. */
-async function ensured(
+export async function ensured(
   balancers: LoadBalancers,
   before: BalancedService,
   ...nodes: BalancerNode[]
@@ -38,12 +38,15 @@ async function ensured(
   return { ...before, ingress, annotations: Object.fromEntries(kept) };
 }
 
-function serving({ ports }: BalancedService, ...nodes: BalancerNode[]): TestBalancer {
+export function serving({ ports }: BalancedService, ...nodes: BalancerNode[]): TestBalancer {
   const members = nodes.flatMap(({ addresses }) => addresses.map(({ address }) => address));
   return { ports: ports.map(({ port }) => port), members };
 }
 
-async function expectBalancers(cloud: TestCloud, ...expected: TestBalancer[]): Promise<void> {
+export async function expectBalancers(
+  cloud: TestCloud,
+  ...expected: TestBalancer[]
+): Promise<void> {
   const view =
     cloud.loadBalancers ??
     expect.fail('The provider has load balancers, so the test cloud needs "loadBalancers" too.');

@@ -48,6 +48,11 @@ const CAUGHT_BY: Record<Fault, string[]> = {
   'gives no fix': ['with a fix'],
   'overlooks a node': ['no server is unchecked'],
   'outage passes': ['nothing passes'],
+  'lists one cluster': ['lists each cluster'],
+  'reports no write': ['reports its writes, and can be repeated'],
+  'does not look again': ['is back by the time'],
+  'takes the word that a cluster is gone': ['while a member is a server'],
+  'outage is an empty cloud': ['an empty cloud'],
 };
 
 it.each(Object.entries(CAUGHT_BY))('fails a provider for: %s', async (fault, tests) => {

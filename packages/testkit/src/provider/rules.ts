@@ -2,6 +2,7 @@ import type { CloudProvider } from '@netloom/core';
 import { describe, test } from 'vitest';
 import { generalRules } from './general.js';
 import { instanceRules } from './instances.js';
+import { inventoryRules } from './inventory.js';
 import { loadBalancerRules } from './load-balancers.js';
 import { preflightRules } from './preflight.js';
 import { routeRules } from './routes.js';
@@ -16,6 +17,7 @@ export const providerChecks: Record<string, ProviderCheck> = {
   ...checksOf('instances', instanceRules, ({ instances }) => instances),
   ...checksOf('routes', routeRules, ({ routes }) => routes),
   ...checksOf('load balancers', loadBalancerRules, ({ loadBalancers }) => loadBalancers),
+  ...checksOf('inventory', inventoryRules, ({ inventory }) => inventory),
   ...checksOf('preflight', preflightRules, ({ preflight }) => preflight),
 };
 

@@ -2,7 +2,8 @@ import { cidrContains } from '@netloom/core';
 import type { CloudProvider, CloudSettings, InstanceId, InstanceLookup } from '@netloom/core';
 import type { NodeIdentity, ProviderId, RouteResult, WantedRoutes } from '@netloom/core';
 import type { BalancedService, LoadBalancers, Preflight, PreflightResult } from '@netloom/core';
-import type { TestBalancer, TestCloud, TestRoute, TestServer } from '../provider/types.js';
+import type { TestCloud, TestRoute, TestServer } from '../provider/types.js';
+import { INVENTORY_FAULTS, toyInventory, type MarkedBalancer } from './inventory.js';
 
 export type Fault =
   | 'check fails'
@@ -33,7 +34,8 @@ export type Fault =
   | 'preflight writes'
   | 'gives no fix'
   | 'overlooks a node'
-  | 'outage passes';
+  | 'outage passes'
+  | (typeof INVENTORY_FAULTS)[number];
 
 interface Server extends TestServer {
   readonly name: string;
@@ -45,7 +47,7 @@ const PASSWORD = 'correct-horse';
 /** A cloud in memory, whose provider is right but for one fault. */
 export function toyCloud(fault?: Fault): TestCloud {
   const servers = new Map<string, Server>();
-  const balancers = new Map<string, TestBalancer>();
+  const balancers = new Map<string, MarkedBalancer>();
   let table: TestRoute[] = [];
   let [made, calls, down] = [0, 0, false];
 
@@ -54,6 +56,9 @@ export function toyCloud(fault?: Fault): TestCloud {
     const cause = fault === 'leaks the password' ? { body: { password: PASSWORD } } : undefined;
     if (down) throw new Error('The cloud is down.', { cause });
   }
+
+  const isServer = (address: string): boolean =>
+    [...servers.values()].some((one) => one.address === address);
 
   function find({ name, providerId }: NodeIdentity): InstanceLookup {
     const unknown = { outcome: 'unknown', reason: 'No such server.' } as const;
@@ -108,7 +113,9 @@ export function toyCloud(fault?: Fault): TestCloud {
         const id = idOf(service);
         const old = balancers.get(id);
         const members = nodes.flatMap(({ addresses }) => addresses.map(({ address }) => address));
+        const { namespace, name, uid, cluster } = service;
         const next = {
+          service: { namespace, name, uid, clusterUid: cluster.uid },
           ports: service.ports.map(({ port }) => port),
           members: old && fault === 'keeps old members' ? old.members : members,
         };
@@ -172,6 +179,10 @@ export function toyCloud(fault?: Fault): TestCloud {
       },
       loadBalancers: loadBalancers(dryRun),
       preflight: preflight(dryRun),
+      // The other faults would fail its rules too.
+      ...((!fault || INVENTORY_FAULTS.some((one) => one === fault)) && {
+        inventory: toyInventory({ balancers, isServer, ask }, fault),
+      }),
       check: async () => [
         {
           kind: 'service',

@@ -125,6 +125,8 @@ export interface LoadBalancers {
   ): Promise<BalancerResult>;
   /** Removes all that was made for the Service, of which there may be nothing. */
   remove(service: BalancedService, call?: BalancerCall): Promise<BalancerResult>;
+  /** Whether a change to this annotation can change a load balancer. Without it, any can. */
+  readsAnnotation?(name: string): boolean;
   /** Without it, what arrives after its Service has gone is never found. */
   readonly sweep?: BalancerSweep;
 }

@@ -1,6 +1,7 @@
 import type { Diagnostic, SourceFile } from '../../base/index.js';
 import type { CloudCall } from './common.js';
 import type { Instances } from './instances.js';
+import type { Inventory } from './inventory.js';
 import type { LoadBalancers } from './load-balancers.js';
 import type { Preflight } from './preflight.js';
 import type { Routes } from './routes.js';
@@ -55,6 +56,8 @@ export interface CloudProvider {
   readonly volumes?: Volumes;
   /** Holds a cluster file's needs against the Nodes' servers. */
   readonly preflight?: Preflight;
+  /** For `netloom cloud list`, `describe` and `cleanup`. */
+  readonly inventory?: Inventory;
   /** Reads, and changes nothing. */
   check(call?: CloudCall): Promise<readonly CloudFeature[]>;
   /** Closes idle connections. */
