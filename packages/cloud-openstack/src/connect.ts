@@ -3,6 +3,7 @@ import { check } from './check/index.js';
 import { CINDER, createClient, type Clock } from './client/index.js';
 import { loadConfig } from './config/index.js';
 import { createInstances } from './instances/index.js';
+import { createInventory } from './inventory/index.js';
 import { createLoadBalancers, type PollPolicy } from './load-balancers/index.js';
 import { createPreflight } from './preflight/index.js';
 import { createRoutes } from './routes/index.js';
@@ -18,15 +19,17 @@ export async function connect(
   const client = await createClient(config, { ...settings, clock });
   const { networking, region, route } = config;
   const regional = env.OS_CCM_REGIONAL === 'true';
+  const volumes = client.service(CINDER).url
+    ? createVolumes(client, config.blockStorage, settings)
+    : undefined;
   return {
     instances: createInstances(client, { networking, region, regional }),
     ...(route.routerId && { routes: createRoutes(client, route.routerId, onWarning) }),
     ...(config.loadBalancer.enabled && {
       loadBalancers: createLoadBalancers(client, config, { ...settings, pollPolicy }),
     }),
-    ...(client.service(CINDER).url && {
-      volumes: createVolumes(client, config.blockStorage, settings),
-    }),
+    ...(volumes && { volumes }),
+    inventory: createInventory(client, config, { ...settings, pollPolicy }, volumes),
     preflight: createPreflight(client, config),
     check: (call) => check({ client, signal: call?.signal }, config),
     close: () => client.close(),

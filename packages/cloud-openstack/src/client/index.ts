@@ -6,3 +6,4 @@ export { ApiError, ifAbsent, ifRefused, isAbsent, isRefusal } from './errors.js'
 export type { Service, Write } from './service.js';
 export { CINDER, NEUTRON, NOVA, OCTAVIA, type ServiceType } from './services.js';
 export { inBatches, isUuid } from './url.js';
+export { explained } from './writes.js';

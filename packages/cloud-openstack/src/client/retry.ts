@@ -1,11 +1,18 @@
-import { isNetloomError, messageOf, valueAt, type CloudRequest } from '@netloom/core/cloud';
+import {
+  isNetloomError,
+  messageOf,
+  valueAt,
+  type CloudCall,
+  type CloudRequest,
+} from '@netloom/core/cloud';
 import { REPLY_TIMEOUT } from '@netloom/io/abort';
 import type { JsonClient, JsonReply, JsonRequest } from '@netloom/io/http';
 import type { Clock } from './async.js';
 import { ApiError } from './errors.js';
 import type { Path } from './url.js';
+import { writeOf } from './writes.js';
 
-export interface Exchange extends JsonRequest {
+export interface Exchange extends JsonRequest, Pick<CloudCall, 'onWrite'> {
   /** Who is being asked, such as `Nova`. */
   readonly service: string;
   readonly operation: string;
@@ -49,6 +56,8 @@ export function withRetries(
     } finally {
       const durationMs = performance.now() - started;
       onRequest?.({ operation, method, url: url.href, status: reply?.status, durationMs });
+      const requestId = reply?.headers['x-openstack-request-id']?.toString().slice(0, 100);
+      exchange.onWrite?.({ ...writeOf(exchange), status: reply?.status, requestId });
     }
   }
 

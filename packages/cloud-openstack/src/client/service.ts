@@ -11,6 +11,7 @@ import type { Exchange, Send } from './retry.js';
 import type { ServiceType } from './services.js';
 import { buildUrl, type Path, type Query } from './url.js';
 import { compareVersions, listedVersions, newestVersion, type ListedVersion } from './versions.js';
+import { writeOf } from './writes.js';
 
 interface ServiceRequest extends CloudCall {
   /** A fixed word for metrics, such as `server_list`. */
@@ -167,8 +168,9 @@ export function createService(type: ServiceType, context: ServiceContext): Servi
       return all.flat();
     },
     async write(request) {
-      const exchange = prepare(request);
+      const exchange = { ...prepare(request), onWrite: request.onWrite };
       if (dryRun) {
+        request.onWrite?.(writeOf(exchange));
         dryRun({ method: exchange.method, url: exchange.url.href, body: exchange.body });
         return undefined;
       }

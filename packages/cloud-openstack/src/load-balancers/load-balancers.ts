@@ -3,40 +3,23 @@ import {
   type BalancedService,
   type BalancerCall,
   type BalancerResult,
-  type CloudSettings,
   type LoadBalancers,
 } from '@netloom/core/cloud';
-import { isRefusal, remembered, type Client } from '../client/index.js';
-import { createLocks } from '../network/index.js';
-import { detectBackend } from './backends/detect.js';
+import { isRefusal, type Client } from '../client/index.js';
+import { bareService, createContexts, lacksApi, type Settings } from './contexts.js';
 import { forgetOrphanedParts, noteArrivals } from './lost-creates/arrivals.js';
 import { collect } from './lost-creates/collect.js';
 import { listMarked } from './lost-creates/sweep.js';
 import { RECORD_ANNOTATION } from './model/index.js';
-import type { OptionSections, PollPolicy, ReconcileContext } from './model/index.js';
-import { createTopology } from './placement/topology.js';
+import type { OptionSections, ReconcileContext } from './model/index.js';
 import { ensure } from './reconcile/ensure.js';
 import { remove, removed } from './reconcile/remove.js';
-import { DEFAULT_POLL_POLICY } from './reconcile/wait.js';
+import { ANNOTATION_NAMES } from './spec/annotations.js';
 import { explainTlsRefusal } from './spec/tls.js';
-
-interface Settings extends Pick<CloudSettings, 'dryRun' | 'onWarning'> {
-  readonly pollPolicy?: PollPolicy;
-}
 
 const ATTEMPTS = 3;
 /** Neutron's 409s that a retry cannot fix. */
 const SHORTAGES = ['OverQuota', 'IpAddressGenerationFailure', 'ExternalIpAddressExhausted'];
-/** Of a deleted Service, only its name and UID are known. */
-const NO_SETTINGS = {
-  annotations: {},
-  ports: [],
-  ipFamilies: [],
-  sourceRanges: [],
-  clientIPAffinity: false,
-  ingress: [],
-};
-
 /** Asks the cloud nothing until it is called. */
 export function createLoadBalancers(
   client: Client,
@@ -53,12 +36,7 @@ export function createLoadBalancers(
       hint: 'Set subnet-id under [LoadBalancer], or enabled = false if you want no load balancers.',
     });
   }
-  const detected = remembered(() =>
-    detectBackend(client, config.loadBalancer, { onWarning: settings.onWarning }),
-  );
-  const topology = createTopology(client);
-  const { pollPolicy = DEFAULT_POLL_POLICY, dryRun } = settings;
-  const shared = { client, config, topology, locks: createLocks(), pollPolicy, dryRun: !!dryRun };
+  const open = createContexts(client, config, settings);
 
   /** A 409 means that the cloud has moved on since it was read, so the reconcile starts again. */
   async function attempt<T>(
@@ -66,19 +44,14 @@ export function createLoadBalancers(
     call: BalancerCall,
     work: (context: ReconcileContext) => Promise<T>,
   ): Promise<T> {
-    const { signal, intents } = call;
-    const said = new Set<string>();
-    const warn: ReconcileContext['warn'] = (warning) => {
-      if (!said.has(warning.message)) call.onWarning?.(warning);
-      said.add(warning.message);
-    };
-    const context = { ...shared, backend: await detected(signal), service, signal, warn, intents };
+    const context = await open(service, call);
     for (let count = 1; ; count++) {
       try {
         await noteArrivals(context);
         return await work(context);
       } catch (error) {
-        if (isNetloomError(error) && error.code === 'openstack-lb-subnet') topology.forget();
+        if (isNetloomError(error) && error.code === 'openstack-lb-subnet')
+          context.topology.forget();
         if (!isRefusal(error, 409) || SHORTAGES.includes(error.fault.type) || count === ATTEMPTS)
           throw error;
       }
@@ -97,16 +70,18 @@ export function createLoadBalancers(
         if (!lacksApi(error) || hadOne) throw error;
         return removed(service, false);
       }),
+    readsAnnotation: (name) => ANNOTATION_NAMES.includes(name),
     sweep: {
       async list(cluster, references, call = {}) {
-        const backend = await detected(call.signal).catch((error: unknown) => {
+        const context = await open(bareService(), call).catch((error: unknown) => {
           if (!lacksApi(error)) throw error;
         });
         const expected = references.map((one) => ({ ...one, cluster }));
+        const backend = context?.backend;
         return backend ? listMarked({ ...call, client, backend, cluster, expected }) : [];
       },
       collect: (service, resources, call = {}) =>
-        attempt({ ...NO_SETTINGS, ...service }, call, (context) => collect(context, resources)),
+        attempt(bareService(service), call, (context) => collect(context, resources)),
     },
   };
 }
@@ -116,6 +91,3 @@ async function removeAll(context: ReconcileContext): Promise<BalancerResult> {
   await forgetOrphanedParts(context);
   return result;
 }
-
-const lacksApi = (error: unknown): boolean =>
-  isNetloomError(error) && error.code === 'openstack-lb-no-api';

@@ -13,7 +13,7 @@ const subnetSchema = z.object({
   tags: z.array(z.string()).optional(),
 });
 
-const portSchema = z.object({
+export const portSummarySchema = z.object({
   id: z.string(),
   name: z.string().nullish(),
   description: z.string().nullish(),
@@ -29,7 +29,7 @@ const portGroupsSchema = z.object({
   revision_number: z.number().optional(),
 });
 
-const floatingIpSchema = z.object({
+export const floatingIpSchema = z.object({
   id: z.string(),
   floating_ip_address: z.string(),
   fixed_ip_address: z.string().nullish(),
@@ -38,7 +38,7 @@ const floatingIpSchema = z.object({
   revision_number: z.number().optional(),
 });
 
-const ruleSchema = z.object({
+export const ruleSchema = z.object({
   id: z.string(),
   security_group_id: z.string(),
   direction: z.string(),
@@ -51,7 +51,7 @@ const ruleSchema = z.object({
   description: z.string().nullish(),
 });
 
-const groupSchema = z.object({
+export const groupSchema = z.object({
   id: z.string(),
   name: z.string(),
   description: z.string().nullish(),
@@ -59,7 +59,7 @@ const groupSchema = z.object({
 });
 
 export type Subnet = z.infer<typeof subnetSchema>;
-export type PortSummary = z.infer<typeof portSchema>;
+export type PortSummary = z.infer<typeof portSummarySchema>;
 export type PortGroups = z.infer<typeof portGroupsSchema>;
 export type FloatingIp = z.infer<typeof floatingIpSchema>;
 export type FoundRule = z.infer<typeof ruleSchema>;
@@ -68,7 +68,7 @@ export type SecurityGroup = z.infer<typeof groupSchema>;
 
 export const networksOf = neutronCollection('network', networkSchema);
 export const subnetsOf = neutronCollection('subnet', subnetSchema);
-export const portsOf = neutronCollection('port', portSchema);
+export const portsOf = neutronCollection('port', portSummarySchema);
 export const portGroupsOf = neutronCollection('port', portGroupsSchema);
 export const floatingIpsOf = neutronCollection('floatingip', floatingIpSchema);
 export const rulesOf = neutronCollection('security_group_rule', ruleSchema);

@@ -26,8 +26,8 @@ export function neutronResource<Shape extends z.ZodRawShape>(
   const collection = `${name}s`;
   const root = collection.replaceAll('_', '-');
   const reply = z.object({ [name]: item }).transform((body) => body[name]);
-  const request = (verb: string, { signal }: CloudCall, ...id: string[]) =>
-    ({ operation: `${name}_${verb}`, path: [root, ...id], signal }) as const;
+  const request = (verb: string, { signal, onWrite }: CloudCall, ...id: string[]) =>
+    ({ operation: `${name}_${verb}`, path: [root, ...id], signal, onWrite }) as const;
   const saving = (method: 'POST' | 'PUT', fields: Fields) =>
     ({ method, body: { [name]: fields }, reply }) as const;
   return {

@@ -1,6 +1,6 @@
-import { cidrContains, ipFamily } from '@netloom/core/cloud';
+import { cidrContains, ipFamily, type CloudWrite } from '@netloom/core/cloud';
 import * as z from 'zod';
-import { NEUTRON, type ClientCall } from '../client/index.js';
+import { explained, NEUTRON, type ClientCall } from '../client/index.js';
 import {
   canonical,
   portSchema,
@@ -104,8 +104,27 @@ export function changePairs(
       method: 'PUT',
       body: { port: { allowed_address_pairs: pairs } },
       ifRevision: port.revision_number,
+      onWrite: explained(call, wordsFor(port, change)).onWrite,
     });
   });
+}
+
+function wordsFor(port: Port, { allow, revoke }: PairChange): Partial<CloudWrite> {
+  const added = allow.filter((range) => !ownRanges(port).includes(range));
+  const removed = revoke.filter((range) => ownRanges(port).includes(range));
+  const changes = [
+    added.length > 0 && `allow ${added.join(', ')}`,
+    removed.length > 0 && `stop allowing ${removed.join(', ')}`,
+  ];
+  return {
+    what: `${changes.filter(Boolean).join(' and ')} on port ${port.id}`,
+    why:
+      added.length > 0
+        ? "port security would drop the packets of the node's pods"
+        : 'that range is no longer routed to the port',
+    podCIDRs: added.length > 0 ? added : removed,
+    deletes: added.length === 0,
+  };
 }
 
 /** Undefined if there is nothing to write. */

@@ -1,6 +1,6 @@
 import { NetloomError } from '@netloom/core/cloud';
 import * as z from 'zod';
-import { isRefusal, NEUTRON, type ClientCall } from '../client/index.js';
+import { explained, isRefusal, NEUTRON, type ClientCall } from '../client/index.js';
 import { canonical, untilUncontested } from '../network/index.js';
 
 /** Neutron's default. No API shows the real value. */
@@ -43,8 +43,27 @@ export async function readRouter(call: ClientCall, id: string): Promise<Router> 
 /** Changes these routes in one write, and no others, whoever else is writing. */
 export type RouteWriter = (verb: 'add' | 'remove', routes: readonly Route[]) => Promise<void>;
 
-export function atomicWriter({ client, signal }: ClientCall, id: string): RouteWriter {
+function about(
+  call: ClientCall,
+  id: string,
+  ...[verb, routes]: Parameters<RouteWriter>
+): ClientCall {
+  const listed =
+    routes.length > 5 ? `${routes.length} routes` : `the route to ${routes.map(keyOf).join(', ')}`;
+  const removes = verb === 'remove';
+  return explained(call, {
+    what: `${verb} ${listed} ${removes ? 'from' : 'on'} router ${id}`,
+    why: removes
+      ? 'no node has that pod range at that address'
+      : "the router lacks a route to a node's pods",
+    podCIDRs: routes.map(({ destination }) => canonical(destination)),
+    deletes: removes,
+  });
+}
+
+export function atomicWriter(call: ClientCall, id: string): RouteWriter {
   return async (verb, routes) => {
+    const { client, signal, onWrite } = about(call, id, verb, routes);
     await client.service(NEUTRON).write({
       operation: `router_routes_${verb}`,
       method: 'PUT',
@@ -52,6 +71,7 @@ export function atomicWriter({ client, signal }: ClientCall, id: string): RouteW
       body: { router: { routes } },
       reply: replySchema,
       signal,
+      onWrite,
     });
   };
 }
@@ -72,6 +92,7 @@ export function wholeListWriter(call: ClientCall, id: string): RouteWriter {
         ifRevision: router.revision_number,
         reply: replySchema,
         signal: call.signal,
+        onWrite: about(call, id, verb, routes).onWrite,
       });
       if (!written && verb === 'remove') keys.forEach((key) => leftBehind.add(key));
     });

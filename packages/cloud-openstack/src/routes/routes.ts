@@ -118,9 +118,9 @@ export function createRoutes(
   // One at a time, or an older list could undo the work of a newer one.
   const inTurn = createLocks();
   return {
-    sync: (wanted, { signal } = {}) =>
+    sync: (wanted, { signal, onWrite } = {}) =>
       unlessAborted(
-        inTurn(routerId, signal, () => sync(wanted, { client, signal })),
+        inTurn(routerId, signal, () => sync(wanted, { client, signal, onWrite })),
         signal,
       ),
   };

@@ -42,14 +42,14 @@ export function collection<T extends Item>(
   projectId: string,
   kind: Collection<T>['kind'],
   item: z.ZodType<T>,
-  { signal }: CloudCall,
+  { signal, onWrite }: CloudCall,
 ): Collection<T> {
   const plural = `${kind}s`;
   const root = [...rootOf({ service, version }, projectId), plural];
   const nameKey = version === 'v1' ? 'display_name' : 'name';
   const reply = z.object({ [kind]: item }).transform((body) => body[kind] as T);
   const request = (verb: string, ...path: string[]) =>
-    ({ operation: `${kind}_${verb}`, path: [...root, ...path], signal }) as const;
+    ({ operation: `${kind}_${verb}`, path: [...root, ...path], signal, onWrite }) as const;
   const listing = { ...request('list', 'detail'), collection: plural, item };
 
   /** v1 has no markers, and gives no sign that it has cut a list short. */

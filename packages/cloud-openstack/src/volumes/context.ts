@@ -1,4 +1,4 @@
-import type { Volume, VolumeSnapshot } from '@netloom/core/cloud';
+import type { CloudCall, Volume, VolumeSnapshot } from '@netloom/core/cloud';
 import type { Clock, Service } from '../client/index.js';
 import type { Collection, Item } from './collection.js';
 import { notFound, volumeError } from './errors.js';
@@ -37,6 +37,7 @@ export interface Context {
   readonly nova: Service;
   readonly clock: Clock;
   readonly signal: AbortSignal | undefined;
+  readonly onWrite: CloudCall['onWrite'];
   readonly dryRun: boolean;
   readonly memory: Memory;
   readonly stateDir: string | undefined;

@@ -1,2 +1,3 @@
 export { checkVolumes } from './check.js';
 export { createVolumes } from './volumes.js';
+export { CLUSTER_KEY } from './ownership.js';

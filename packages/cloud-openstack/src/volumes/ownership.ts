@@ -5,7 +5,7 @@ import type { Context } from './context.js';
 type Marks = Readonly<Record<string, string>>;
 
 /** Upstream's keys, so that what its driver made is known too. */
-const CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
+export const CLUSTER_KEY = 'cinder.csi.openstack.org/cluster';
 const CLAIM_KEYS = 'csi.storage.k8s.io/';
 /** The sidecars end a name with the UID of its claim. */
 const ENDS_IN_UID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;

@@ -1,5 +1,5 @@
 import type { CloudCall, CloudSettings, Volumes } from '@netloom/core/cloud';
-import { NOVA, remembered, type Client } from '../client/index.js';
+import { explained, NOVA, remembered, type Client } from '../client/index.js';
 import type { BlockStorageConfig } from '../config/index.js';
 import { attach } from './attachments/attach.js';
 import { getVolume } from './attachments/shared.js';
@@ -50,6 +50,7 @@ export function createVolumes(
       nova: client.service(NOVA),
       clock: client.clock,
       signal: call.signal,
+      onWrite: call.onWrite,
       dryRun: dryRun !== undefined,
       memory,
       stateDir,
@@ -59,19 +60,33 @@ export function createVolumes(
     };
   }
 
+  const openFor = (subject: string, why: string, call: CloudCall = {}): Promise<Context> =>
+    open(explained(call, { subject, why }));
+
   return {
-    create: async (wanted, call) => createVolume(await open(call), wanted),
+    create: async (wanted, call) =>
+      createVolume(await openFor(wanted.name, 'a new volume is needed', call), wanted),
     get: async (id, call) => getVolume(await open(call), id),
     list: async (query = {}, call) => (await open(call)).volumes.page(query),
-    delete: async (id, call) => deleteVolume(await open(call), id),
-    attach: async (id, instanceId, call) => attach(await open(call), id, instanceId),
-    detach: async (id, instanceId, call) => detach(await open(call), id, instanceId),
-    extend: async (id, sizeGiB, call) => extend(await open(call), id, sizeGiB),
-    createSnapshot: async (wanted, call) => createSnapshot(await open(call), wanted),
+    delete: async (id, call) =>
+      deleteVolume(await openFor(id, 'the volume is no longer needed', call), id),
+    attach: async (id, instanceId, call) =>
+      attach(await openFor(id, `server ${instanceId} needs the volume`, call), id, instanceId),
+    detach: async (id, instanceId, call) =>
+      detach(
+        await openFor(id, `server ${instanceId} no longer needs the volume`, call),
+        id,
+        instanceId,
+      ),
+    extend: async (id, sizeGiB, call) =>
+      extend(await openFor(id, `the volume has to grow to ${sizeGiB} GiB`, call), id, sizeGiB),
+    createSnapshot: async (wanted, call) =>
+      createSnapshot(await openFor(wanted.name, 'a new snapshot is needed', call), wanted),
     getSnapshot: async (id, call) => (await open(call)).snapshots.get(id),
     listSnapshots: async ({ volumeId, ...query } = {}, call) =>
       (await open(call)).snapshots.page(query, volumeId ? snapshotsOf(volumeId) : undefined),
-    deleteSnapshot: async (id, call) => deleteSnapshot(await open(call), id),
+    deleteSnapshot: async (id, call) =>
+      deleteSnapshot(await openFor(id, 'the snapshot is no longer needed', call), id),
     zones: async (call) => listZones(await open(call)),
     emptyAt: (id) => memory.emptyAt.get(id),
     isUntouchedSince: async (id, time, call) => isUntouchedSince(await open(call), id, time),

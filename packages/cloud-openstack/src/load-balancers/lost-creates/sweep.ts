@@ -1,7 +1,7 @@
 import type { BalancerCall, MarkedResource } from '@netloom/core/cloud';
 import { isRefusal, mapConcurrently, type Client } from '../../client/index.js';
 import { floatingIpsOf, groupsOf, portsOf, rulesOf } from '../../network/index.js';
-import { inTreeName, parseAddressMark, parseServiceMark, serviceMark } from '../model/index.js';
+import { inTreeName, parseServiceMark, readAddressMark, serviceMark } from '../model/index.js';
 import type { Backend, ServiceIdentity } from '../model/index.js';
 import { ADDRESS, BALANCER, GROUP, PORT, RULE } from './intents.js';
 
@@ -79,8 +79,8 @@ async function addresses(context: SweepContext): Promise<Marked[]> {
   const { client, cluster } = context;
   const all = await floatingIpsOf(client).list({ project_id: client.project.id }, context);
   return all.flatMap(({ id, description }) => {
-    const service = parseAddressMark(description ?? '', cluster.uid);
-    return service ? [{ kind: ADDRESS, id, service }] : [];
+    const { clusterUid, namespace = '', name = '' } = readAddressMark(description ?? '') ?? {};
+    return clusterUid === cluster.uid ? [{ kind: ADDRESS, id, service: { namespace, name } }] : [];
   });
 }
 

@@ -83,6 +83,8 @@ export interface Found {
   readonly id: string;
   /** The cloud could not carry out the last change to it. */
   readonly failed?: boolean;
+  /** The cloud's own word for whether it serves, such as `ONLINE`. It is only shown. */
+  readonly health?: string;
   /** Someone has taken it out of service. Any update puts it back. */
   readonly disabled?: boolean;
 }
@@ -107,6 +109,10 @@ export interface FoundBalancer {
   readonly tags: readonly string[];
   /** Only one that is `ready` takes changes. One that has `failed` can still be deleted. */
   readonly state: 'ready' | 'busy' | 'failed';
+  /** These three are the cloud's own words, and are only shown. */
+  readonly status?: string;
+  readonly health?: string;
+  readonly createdAt?: string;
   /** Its `admin_state_up` is false. */
   readonly disabled?: boolean;
   readonly provider?: string;

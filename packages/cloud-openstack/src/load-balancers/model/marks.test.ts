@@ -46,7 +46,7 @@ it('reads format 1', () => {
 it('writes and reads what guests add to format 1', () => {
   const url = new URL('fixtures/sharing-format-1.json', import.meta.url);
   const { tags, record } = JSON.parse(readFileSync(url, 'utf8'));
-  expect([marks.holdMark(service, 'internal'), marks.holdMark(service, 'address')]).toEqual(tags);
+  expect(marks.HOLDS.map((hold) => marks.holdMark(service, hold))).toEqual(tags);
   expect(marks.formatRecord('guest', loadBalancer.id, true)).toBe(record);
   expect(marks.parseRecord(record)).toEqual({
     role: 'guest',

@@ -4,6 +4,8 @@ import { NetloomError, type BalancedService } from '@netloom/core/cloud';
 const FORMAT = 1;
 const LONGEST = 255;
 const NAME_PREFIX = 'kube_service_';
+const ADDRESS_MARK =
+  /^Floating IP for Kubernetes external service ([^/ ]+)\/(\S+) (?:from cluster (.*) |.*)\[netloom\.dev\/v1:([^\]]+)\]$/s;
 
 export type ServiceIdentity = Pick<BalancedService, 'cluster' | 'uid' | 'namespace' | 'name'>;
 
@@ -34,7 +36,8 @@ export const inTreeName = ({ uid }: ServiceIdentity): string =>
 
 export const isInTreeName = (text: string): boolean => /^a[0-9a-f]{31}$/.test(text);
 
-export const pathOf = ({ namespace, name }: ServiceIdentity): string => `${namespace}/${name}`;
+export const pathOf = ({ namespace, name }: Pick<ServiceIdentity, 'namespace' | 'name'>): string =>
+  `${namespace}/${name}`;
 
 export function descriptionOf(service: ServiceIdentity): string {
   return cut(`Kubernetes external service ${pathOf(service)} from cluster ${service.cluster.name}`);
@@ -60,13 +63,17 @@ export function serviceMark(service: ServiceIdentity): string {
   return `netloom.dev/v${FORMAT}:${service.cluster.uid}:${service.uid}:${pathOf(service)}`;
 }
 
-type Mark = Omit<ServiceIdentity, 'cluster'> & { readonly clusterUid: string };
+export type Mark = Omit<ServiceIdentity, 'cluster'> & { readonly clusterUid: string };
 
 export function parseServiceMark(text: string): Mark | undefined {
   const [clusterUid, uid, path = ''] = fieldsOf(text) ?? [];
   const [namespace, name] = path.split('/');
   return clusterUid && uid && namespace && name ? { clusterUid, uid, namespace, name } : undefined;
 }
+
+/** For a list of the whole project, in which another cluster's mark may be in a newer format. */
+export const readServiceMark = (text: string): Mark | undefined =>
+  text.startsWith(`netloom.dev/v${FORMAT}:`) ? parseServiceMark(text) : undefined;
 
 /** A floating IP's description. Upstream knows its own by the first words. */
 export function addressMark(
@@ -77,28 +84,29 @@ export function addressMark(
   return cut(upstreamAddressMark(description), LONGEST - mark.length) + mark;
 }
 
-/** The Service that an address of this cluster's was made for. */
-export function parseAddressMark(
+/** The Service that an address was made for. The cluster's name may have been cut short. */
+export function readAddressMark(
   text: string,
-  clusterUid: string,
-): Pick<Mark, 'namespace' | 'name'> | undefined {
-  if (!text.endsWith(` [netloom.dev/v${FORMAT}:${clusterUid}]`)) return undefined;
-  const [, namespace, name] =
-    /^Floating IP for Kubernetes external service ([^/ ]+)\/(\S+) /.exec(text) ?? [];
-  return namespace && name ? { namespace, name } : undefined;
+): (Omit<Mark, 'uid'> & { readonly clusterName: string }) | undefined {
+  const [, namespace, name, clusterName = '', clusterUid] = ADDRESS_MARK.exec(text) ?? [];
+  return namespace && name && clusterUid ? { clusterUid, clusterName, namespace, name } : undefined;
 }
 
 export const upstreamAddressMark = (description: string): string =>
   `Floating IP for ${description}`;
 
 /** Neither Netloom nor upstream takes this one for its own. */
-export const keptAddressMark = (service: ServiceIdentity): string =>
+export const keptAddressMark = (service: Pick<ServiceIdentity, 'namespace' | 'name'>): string =>
   `Kept from the Kubernetes Service ${pathOf(service)}`;
 
-/** What a guest relies on the owner to leave as it is: that there is no floating IP, or which it is. */
-export type Hold = 'internal' | 'address';
+/**
+ * What a Service relies on others to leave as it is: that there is no floating IP, which it is, or that
+ * it outlives the Service.
+ */
+export const HOLDS = ['internal', 'address', 'keep'] as const;
+export type Hold = (typeof HOLDS)[number];
 
-/** A load balancer's tag, beside the guest's mark. */
+/** A load balancer's tag, beside the Service's mark. */
 export const holdMark = ({ uid }: Pick<ServiceIdentity, 'uid'>, hold: Hold): string =>
   `netloom.dev/hold/v${FORMAT}:${uid}:${hold}`;
 

@@ -2,6 +2,7 @@ import {
   describedPath,
   externalName,
   holdMark,
+  HOLDS,
   inTreeName,
   isCut,
   isExternalName,
@@ -61,8 +62,7 @@ export function ownershipOf(balancer: FoundBalancer, service: ServiceIdentity): 
   const others = balancer.tags.filter((tag) => isExternalName(tag) && !isOwnName(tag)).length;
   const ownMarks = sameName.flatMap((one) => [
     serviceMark(one),
-    holdMark(one, 'internal'),
-    holdMark(one, 'address'),
+    ...HOLDS.map((hold) => holdMark(one, hold)),
   ]);
   return {
     role: isForeign ? 'foreign' : isOwner ? 'owner' : 'guest',

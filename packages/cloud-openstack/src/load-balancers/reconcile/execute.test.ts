@@ -39,5 +39,6 @@ it('makes every write of a create, an update and a removal', async () => {
     'join-group',
     'leave-group',
     'set-members',
+    'tag-balancer',
   ]);
 });

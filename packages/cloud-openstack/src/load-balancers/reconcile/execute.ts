@@ -1,13 +1,15 @@
-import { ifAbsent } from '../../client/index.js';
+import { explained, ifAbsent } from '../../client/index.js';
 import { portsOf } from '../../network/index.js';
 import { executeOnFloatingIp } from '../floating-ip/execute.js';
 import { withIntent } from '../lost-creates/intents.js';
 import type { Created, Operation, ReconcileContext } from '../model/index.js';
 import { executeOnGroup } from '../security-groups/execute.js';
 import { createPort } from '../vip-port/execute.js';
+import { describeOperation } from './wording.js';
 
 /** Every write to the cloud goes through here, in a dry run too. */
-export async function execute(context: ReconcileContext, operation: Operation): Promise<Created> {
+export async function execute(base: ReconcileContext, operation: Operation): Promise<Created> {
+  const context = explained(base, { what: describeOperation(operation) });
   const { backend } = context;
   const send = <T>(write: () => Promise<T>): Promise<T> => withIntent(context, operation, write);
   if ('on' in operation) {

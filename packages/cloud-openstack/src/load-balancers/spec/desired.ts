@@ -1,5 +1,12 @@
 import type { BalancedService } from '@netloom/core/cloud';
-import { cut, descriptionOf, externalName, inTreeName, serviceMark } from '../model/index.js';
+import {
+  cut,
+  descriptionOf,
+  externalName,
+  holdMark,
+  inTreeName,
+  serviceMark,
+} from '../model/index.js';
 import type {
   DesiredBalancer,
   Listener,
@@ -7,6 +14,7 @@ import type {
   Placement,
   Pool,
 } from '../model/index.js';
+import { keepsAddress } from './annotations.js';
 import { hasMethod, rangesOf, type BalancerRequest } from './support.js';
 
 /** All that a load balancer depends on. */
@@ -19,10 +27,12 @@ const PLAIN_MONITORS = { TCP: 'TCP', UDP: 'UDP-CONNECT', SCTP: 'SCTP' } as const
 export function desiredBalancer(spec: LoadBalancerSpec): DesiredBalancer {
   const { service, options, can } = spec;
   const name = can.tags ? externalName(service) : inTreeName(service);
+  // If the Service vanishes, only this tells a cleanup to spare its address.
+  const keeps = keepsAddress(service.annotations) ? [holdMark(service, 'keep')] : [];
   return {
     name,
     description: descriptionOf(service),
-    tags: can.tags ? [name, serviceMark(service)] : [],
+    tags: can.tags ? [name, serviceMark(service), ...keeps] : [],
     vip: {
       subnetId: spec.vipSubnetId,
       portId: options.portId,

@@ -51,6 +51,7 @@ export async function attach(
       microversion: shared ? MULTIATTACH : undefined,
       reply: accepted,
       signal,
+      onWrite: context.onWrite,
     }),
   ).catch((error: unknown) => {
     throw classified(error);

@@ -17,7 +17,7 @@ import { releaseReservations } from './reservations.js';
 
 export async function detach(context: Context, id: string, serverId: string): Promise<void> {
   if (!isUuid(serverId) || !isUuid(id)) return;
-  const { volumes, nova, signal } = context;
+  const { volumes, nova, signal, onWrite } = context;
   const before = await agreedVolume(context, id, serverId);
   if (!before) return;
   await settleAttachments(context, before);
@@ -30,6 +30,7 @@ export async function detach(context: Context, id: string, serverId: string): Pr
     path: pathOf(serverId, id),
     reply: accepted,
     signal,
+    onWrite,
   };
   let lost: unknown;
   try {

@@ -48,7 +48,7 @@ async function clear(
   volume: Volume,
   serverId: string,
 ): Promise<string | undefined> {
-  const { cinder, signal } = context;
+  const { cinder, signal, onWrite } = context;
   let problem: string | undefined;
   for (const { id, instance } of await staleOn(context, volume)) {
     const stays = `The volume ${volume.id} is reserved for server ${instance}, on which Nova does not have it. If that lasts, run \`${CLI} delete ${id}\`.`;
@@ -59,7 +59,14 @@ async function clear(
     }
     const request = { operation: 'attachment_delete', path: context.pathTo('attachments', id) };
     try {
-      await cinder.write({ ...request, method: 'DELETE', reply: accepted, microversion, signal });
+      await cinder.write({
+        ...request,
+        method: 'DELETE',
+        reply: accepted,
+        microversion,
+        signal,
+        onWrite,
+      });
     } catch (error) {
       if (isAbsent(error)) continue;
       if (!isDeclined(error)) throw error;

@@ -76,7 +76,7 @@ export function v1Resources(neutron: Service): V1Resources {
     vips: neutronResource(lb, 'vip', vipSchema),
     members: neutronResource(lb, 'member', memberSchema),
     monitors: neutronResource(lb, 'health_monitor', monitorSchema),
-    link: (poolId, id, { signal }) =>
+    link: (poolId, id, { signal, onWrite }) =>
       neutron.write({
         operation: 'health_monitor_link',
         method: 'POST',
@@ -84,14 +84,16 @@ export function v1Resources(neutron: Service): V1Resources {
         body: { health_monitor: { id } },
         reply: z.unknown(),
         signal,
+        onWrite,
       }),
-    unlink: (poolId, id, { signal }) =>
+    unlink: (poolId, id, { signal, onWrite }) =>
       neutron.write({
         operation: 'health_monitor_unlink',
         method: 'DELETE',
         path: [...links(poolId), id],
         reply: z.unknown(),
         signal,
+        onWrite,
       }),
   };
 }

@@ -47,7 +47,7 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
       return reply?.loadbalancer;
     },
     listeners: (balancerId, call) => readListeners(service, balancerId, call),
-    execute(balancerId, operation, { signal }) {
+    execute(balancerId, operation, { signal, onWrite }) {
       const { path, ...request } = requestFor(balancerId, operation);
       return service.write<string | undefined>({
         ...request,
@@ -59,6 +59,7 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
         path: ['lbaas', ...path],
         reply: 'makes' in operation ? createdSchema : z.unknown().transform(() => undefined),
         signal,
+        onWrite,
       });
     },
   };

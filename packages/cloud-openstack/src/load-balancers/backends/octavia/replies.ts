@@ -15,6 +15,7 @@ const common = {
   id: z.string(),
   name: text,
   provisioning_status: text,
+  operating_status: optional(z.string()),
   admin_state_up: optional(z.boolean()),
 };
 
@@ -28,6 +29,7 @@ export const balancerSchema = z
   .object({
     ...common,
     description: text,
+    created_at: optional(z.string()),
     tags: texts,
     provider: optional(z.string()),
     vip_subnet_id: text,
@@ -43,7 +45,12 @@ export const balancerSchema = z
     };
     const state = STATES[raw.provisioning_status] ?? 'busy';
     const disabled = raw.admin_state_up === false;
-    return { id, name, description, tags, provider, vip, state, disabled };
+    const shown = {
+      status: raw.provisioning_status,
+      health: raw.operating_status,
+      createdAt: raw.created_at,
+    };
+    return { id, name, description, tags, provider, vip, state, disabled, ...shown };
   });
 
 function partOf(raw: z.infer<z.ZodObject<typeof common>>): Found & { readonly name: string } {
@@ -51,6 +58,7 @@ function partOf(raw: z.infer<z.ZodObject<typeof common>>): Found & { readonly na
     id: raw.id,
     name: raw.name,
     failed: raw.provisioning_status === 'ERROR',
+    health: raw.operating_status,
     disabled: raw.admin_state_up === false,
   };
 }

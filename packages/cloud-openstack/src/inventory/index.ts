@@ -1,0 +1,90 @@
+import {
+  isNetloomError,
+  messageOf,
+  type CloudCall,
+  type Inventory,
+  type InventoryCall,
+} from '@netloom/core/cloud';
+import type { InventoryItem, Volumes } from '@netloom/core/cloud';
+import { isRefusal, type Client, type ClientCall } from '../client/index.js';
+import type { Config } from '../config/index.js';
+import * as balancers from '../load-balancers/index.js';
+import { CLUSTER_KEY } from '../volumes/index.js';
+import { listRouting } from './routing.js';
+
+type Attempt = <T>(kind: string, list: () => Promise<readonly T[]>) => Promise<readonly T[]>;
+
+/** It works even where load balancers are turned off, since some may be left from before. */
+export function createInventory(
+  client: Client,
+  config: Config,
+  settings: balancers.Settings,
+  volumes: Volumes | undefined,
+): Inventory {
+  const open = balancers.createContexts(client, config, settings);
+  const openProject = (call: CloudCall): ReturnType<typeof open> =>
+    open(balancers.bareService(), call);
+
+  async function readProject(call: ClientCall, attempt: Attempt): Promise<balancers.Snapshot> {
+    const own = { project_id: client.project.id };
+    const [all, addresses, ports, groups] = await Promise.all([
+      attempt('load balancers', async () => (await openProject(call)).backend.list({}, call)),
+      attempt('floating IPs', () => balancers.addressesOf(client).list(own, call)),
+      attempt('ports', () => balancers.projectPortsOf(client).list(own, call)),
+      attempt('security groups', () => balancers.datedGroupsOf(client).list(own, call)),
+    ]);
+    return { balancers: all, addresses, ports, groups };
+  }
+
+  async function listVolumes(ids: readonly string[], call: CloudCall): Promise<InventoryItem[]> {
+    const { items = [] } = (await volumes?.list({}, call)) ?? {};
+    const named = new Set(ids);
+    return items
+      .filter(({ id, metadata }) => CLUSTER_KEY in metadata || named.has(id))
+      .map(({ id, name, sizeGiB, status, createdAt, metadata }) => ({
+        kind: 'volume',
+        id,
+        detail: `${sizeGiB} GiB, ${name}`,
+        state: status,
+        createdAt: createdAt?.toISOString(),
+        volume: { clusterName: metadata[CLUSTER_KEY] || undefined },
+      }));
+  }
+
+  return {
+    async list({ volumeIds = [] } = {}, { signal, onWarning } = {}) {
+      const call = { client, signal };
+      const attempt = tolerating(onWarning ?? (() => undefined));
+      const [project, disks] = await Promise.all([
+        readProject(call, attempt),
+        attempt('volumes', () => listVolumes(volumeIds, call)),
+      ]);
+      const routing = await attempt('routes', () =>
+        listRouting(call, config.route.routerId, project.ports),
+      );
+      return [...balancers.itemsIn(project), ...routing, ...disks];
+    },
+    async planCleanup(scope, call = {}) {
+      const project = await readProject({ ...call, client }, tolerating(undefined));
+      if (balancers.itemsIn(project).length === 0) return { steps: [], blockers: [] };
+      return balancers.planCleanup(await openProject(call), project, scope);
+    },
+    cleanUp: async (step, scope, call = {}) =>
+      balancers.cleanUp(await openProject(call), step, scope),
+    describe: async (service, nodes, call = {}) =>
+      balancers.describe(await open(service, call), nodes),
+  };
+}
+
+/** What a cloud does not have, it has none of. What may not be read is passed over only with a warning. */
+function tolerating(warn: InventoryCall['onWarning']): Attempt {
+  return (kind, list) =>
+    list().catch((error: unknown) => {
+      const lacksExtension = kind !== 'load balancers' && isRefusal(error, 404);
+      if (balancers.lacksApi(error) || lacksExtension) return [];
+      const lacksRouter = isNetloomError(error) && error.code === 'openstack-no-router';
+      if (!warn || !(isRefusal(error, 403) || lacksRouter)) throw error;
+      warn(`The list lacks ${kind}. ${messageOf(error)}`);
+      return [];
+    });
+}
