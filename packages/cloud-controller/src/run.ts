@@ -32,7 +32,13 @@ export async function runController(kube: Kube, options: ControllerOptions): Pro
   const log = createLog(options.onLog, usesPodAccount(kube, options));
   const readiness = createReadiness();
   const metrics = createMetrics(options.cloud.name);
-  const runtime: Runtime = { signal, log, metrics, timing: settings.timing };
+  const runtime: Runtime = {
+    signal,
+    log,
+    metrics,
+    timing: settings.timing,
+    isDryRun: Boolean(dryRun),
+  };
 
   let cloud: CloudProvider | undefined;
   let lease: Lease | undefined;

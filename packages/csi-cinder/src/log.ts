@@ -1,4 +1,4 @@
-import { isNetloomError, type Diagnostic } from '@netloom/core';
+import { isNetloomError, type CloudWrite, type Diagnostic } from '@netloom/core';
 import type { CallRecord } from './server.js';
 import { describe } from './status.js';
 
@@ -12,6 +12,31 @@ export function callLine(record: CallRecord, level: number): string | undefined 
   const result = error ? `${error.code} ${JSON.stringify(error.message)}` : 'OK';
   const words = [method, subject && JSON.stringify(subject), `${Math.round(durationMs)}ms`, result];
   return words.filter(Boolean).join(' ');
+}
+
+/** With the fields of the cloud controller's line. */
+export function writeLine({
+  what,
+  why,
+  subject,
+  method,
+  url,
+  status,
+  requestId,
+}: CloudWrite): string {
+  const fields = Object.entries({
+    msg: 'Cloud write',
+    what,
+    why,
+    for: subject,
+    method,
+    url,
+    status,
+    requestId,
+  });
+  return fields
+    .flatMap(([key, value]) => (value ? `${key}=${JSON.stringify(value)}` : []))
+    .join(' ');
 }
 
 export function diagnosticLine({ location, severity, message, hint }: Diagnostic): string {

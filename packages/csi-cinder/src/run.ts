@@ -1,9 +1,9 @@
 import { once } from 'node:events';
-import type { Diagnostic } from '@netloom/core';
+import type { CloudWrite, Diagnostic } from '@netloom/core';
 import { CommanderError } from 'commander';
 import { createDriver, type NodePlaces } from './driver.js';
 import { parseFlags, type Flags } from './flags.js';
-import { callLine, diagnosticLine, errorLines } from './log.js';
+import { callLine, diagnosticLine, errorLines, writeLine } from './log.js';
 import { serve } from './server.js';
 import { socketPath } from './socket.js';
 
@@ -30,7 +30,7 @@ async function serveUntilStopped(flags: Flags, io: Io, places?: NodePlaces): Pro
     warn('With --node-id and no --node-zone, this node is in no zone.');
   }
   const work = new AbortController();
-  const call = { signal: work.signal };
+  const call = { signal: work.signal, onWrite: (write: CloudWrite) => log(writeLine(write)) };
   const stateDir = `${path}.state`;
   const driver = await createDriver(
     flags,

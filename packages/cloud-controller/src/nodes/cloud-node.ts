@@ -9,7 +9,7 @@ const MAX_BATCH = 5000;
 
 /** Initialises each new Node, and keeps every Node's addresses as the cloud has them. */
 export async function runCloudNode(context: NodeContext, instances: Instances): Promise<void> {
-  const { nodes, signal, timing } = context;
+  const { nodes, signal, timing, metrics } = context;
   const find = createBatcher(context, (batch: readonly Node[]) =>
     lookUp(context, instances, batch),
   );
@@ -29,6 +29,9 @@ export async function runCloudNode(context: NodeContext, instances: Instances): 
     });
   }
 
+  metrics.onScrape(() =>
+    metrics.uninitializedNodes.set(nodes.values().filter((node) => !isInitialised(node)).length),
+  );
   const queue = createQueue(context, { name: 'cloud-node', concurrency: MAX_BATCH, sync });
   nodes.listen((name, before, after) => {
     // A deleted Node too, which ends its back-off.

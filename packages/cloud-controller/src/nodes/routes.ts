@@ -4,14 +4,21 @@ import { createPacer, createQueue, type Next } from '../runtime/index.js';
 import type { NodeContext } from './context.js';
 import { conditionOf, identityOf, isInitialised, type Node } from './node.js';
 import { networkPatch } from './patches.js';
+import { createRouteReporter, isRouted } from './route-writes.js';
 
 const KEY = 'routes';
 
 /** Has the cloud route each Node's pod ranges to it, and says so in the Node's conditions. */
 export async function runRoutes(context: NodeContext, routes: Routes): Promise<void> {
-  const { nodes, signal, settings, timing } = context;
+  const { nodes, signal, settings, timing, metrics } = context;
   const pace = createPacer(context);
+  const reporterFor = createRouteReporter(context);
   let gathering = false;
+  metrics.onScrape(() =>
+    metrics.unroutedNodes.set(
+      nodes.values().filter((node) => isRoutable(node) && !isRouted(node)).length,
+    ),
+  );
 
   async function sync(): Promise<Next> {
     gathering = true;
@@ -22,7 +29,8 @@ export async function runRoutes(context: NodeContext, routes: Routes): Promise<v
         clusterCIDRs: settings.clusterCIDRs,
         nodes: [...asked.values()].map(toRouted),
       };
-      const results = await routes.sync(wanted, { signal });
+      const onWrite = context.isDryRun ? undefined : reporterFor([...asked.values()]);
+      const results = await routes.sync(wanted, { signal, onWrite });
       const outcomes = await Promise.allSettled(
         results.map((result) =>
           context.inTurn(() => report(context, asked.get(result.node), result)),

@@ -10,6 +10,8 @@ export interface Runtime {
   readonly log: Log;
   readonly metrics: Metrics;
   readonly timing: Timing;
+  /** Its writes are printed by the caller, and are neither logged nor counted. */
+  readonly isDryRun?: boolean;
 }
 
 /** All that a loop may ask of the cluster, and so all that a dry run has to stand in for. */

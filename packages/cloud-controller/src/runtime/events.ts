@@ -22,7 +22,18 @@ interface Unwritten extends Occurrence {
   readonly count: number;
 }
 
-const EVENTS: Resource = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+export const EVENTS: Resource = {
+  apiVersion: 'v1',
+  kind: 'Event',
+  plural: 'events',
+  namespaced: true,
+};
+export const NAMESPACES: Resource = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  plural: 'namespaces',
+  namespaced: false,
+};
 const COMPONENT = 'cloud-controller-manager';
 const MAX_MESSAGE = 1024;
 const MAX_ATTEMPTS = 5;

@@ -10,3 +10,4 @@ export * from './queue.js';
 export * from './readiness.js';
 export * from './time.js';
 export * from './update.js';
+export * from './writes.js';

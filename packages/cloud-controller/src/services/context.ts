@@ -6,19 +6,24 @@ import {
   type BalancerResult,
   type LoadBalancers,
 } from '@netloom/core';
-import type { Resource } from '@netloom/kube';
 import type { NodeContext } from '../nodes/context.js';
-import { createUpdater, type Identified, type Occurrence, type Update } from '../runtime/index.js';
+import { createUpdater, keyOf, NAMESPACES, reportWrite } from '../runtime/index.js';
+import { type Cluster, type Identified, type Occurrence, type Update } from '../runtime/index.js';
 import { createDeletions, type Deletions, type RecordStore } from './lost-creates/deletions.js';
 import { createJournals, type Journals } from './lost-creates/journal.js';
 import { SERVICES, toBalanced, toService, type Service } from './service.js';
 
-const NAMESPACES: Resource = {
-  apiVersion: 'v1',
-  kind: 'Namespace',
-  plural: 'namespaces',
-  namespaced: false,
+const REASONS = {
+  service: 'the Service is new or has changed',
+  members: 'the nodes have changed',
+  repair: 'someone has changed it in the cloud',
+  start: 'the cloud differed from the Service when the controller started',
+  removal: 'the Service no longer needs a load balancer',
+  arrival: 'it was made after the Service was deleted',
 };
+
+/** Why the cloud is written to. */
+export type Reason = keyof typeof REASONS;
 
 /** What a reconcile of one Service works with. */
 export interface ServiceContext {
@@ -34,7 +39,10 @@ export interface ServiceContext {
     service: Service,
     members: readonly BalancerNode[],
     signal: AbortSignal,
+    reason: Reason,
   ): Promise<BalancerResult>;
+  /** Logs each write that is made for the Service, and raises its events. */
+  writesFor(service: Identified, reason: Reason): BalancerCall['onWrite'];
   remove(service: Service): Promise<BalancerResult>;
 }
 
@@ -59,12 +67,24 @@ export function createServiceContext(
 
   let uid: string | undefined;
   async function identity(): Promise<BalancedService['cluster']> {
-    uid ??= await clusterUid(runtime);
+    uid ??= await clusterUidOf(cluster, signal);
     return { name: settings.clusterName, uid };
   }
 
-  const callFor = (service: Service, callSignal: AbortSignal): BalancerCall => ({
+  const writesFor: ServiceContext['writesFor'] = (service, reason) => (write) => {
+    if (runtime.isDryRun) return;
+    const event = reportWrite(runtime, write, {
+      loop: 'service',
+      owner: `Service ${keyOf(service)}`,
+      why: REASONS[reason],
+      isRepair: reason === 'repair' || reason === 'start',
+    });
+    if (event) record(service, event);
+  };
+
+  const callFor = (service: Service, callSignal: AbortSignal, reason: Reason): BalancerCall => ({
     signal: callSignal,
+    onWrite: writesFor(service, reason),
     intents: records && journals.of(service).intents,
     onWarning: ({ reason, message }) => record(service, { type: 'Warning', reason, message }),
   });
@@ -76,19 +96,23 @@ export function createServiceContext(
     read,
     identity,
     journals,
+    writesFor,
     deletions: createDeletions(runtime, records),
-    ensure: async (service, members, passSignal) =>
+    ensure: async (service, members, passSignal, reason) =>
       balancers.ensure(
         toBalanced(service, await identity()),
         members,
-        callFor(service, passSignal),
+        callFor(service, passSignal, reason),
       ),
     remove: async (service) =>
-      balancers.remove(toBalanced(service, await identity()), callFor(service, signal)),
+      balancers.remove(toBalanced(service, await identity()), callFor(service, signal, 'removal')),
   };
 }
 
-async function clusterUid({ signal, cluster }: NodeContext): Promise<string> {
+export async function clusterUidOf(
+  cluster: Pick<Cluster, 'get'>,
+  signal: AbortSignal | undefined,
+): Promise<string> {
   const namespace = await cluster.get({ resource: NAMESPACES, name: 'kube-system' }, { signal });
   if (namespace?.metadata.uid) return namespace.metadata.uid;
   throw new NetloomError('cluster-unidentified', 'The Namespace kube-system does not exist.', {

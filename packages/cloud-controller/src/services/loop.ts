@@ -19,6 +19,8 @@ import {
   wantsBalancer,
   type Service,
 } from './service.js';
+import { track } from './tracking.js';
+import { followTroubles } from './troubles.js';
 
 /** It has no `uid` until it has read its Service. */
 interface RunningReconcile {
@@ -40,6 +42,8 @@ export async function runServices(
   const reading = new Set<string>();
   const passes = new Map<string, RunningReconcile>();
 
+  followTroubles(runtime.metrics, tracked);
+
   async function sync(key: string): Promise<Next> {
     const pass: RunningReconcile = { cancel: new AbortController() };
     passes.set(key, pass);
@@ -48,6 +52,8 @@ export async function runServices(
     } catch (error) {
       // Whatever cancelled the pass needs one of its own.
       if (pass.cancel.signal.aborted) return 0;
+      const last = tracked.get(key);
+      if (last && !isWaiting(error)) last.hasFailed = true;
       if (signal.aborted || nextLook(key) === 'done') throw error;
       if (!isWaiting(error))
         runtime.log.error('Sync failed', { loop: 'service', key, ...errorFields(error) });
@@ -72,7 +78,7 @@ export async function runServices(
     pass.uid = service.uid;
     if (wantsBalancer(service)) {
       context.journals.open(service);
-      const next: Tracked = { service, members: members(), settled: false };
+      const next = track(balancers, tracked.get(key), service, members());
       const cause = causeOf(tracked.get(key), next);
       tracked.delete(key);
       tracked.set(key, next);
@@ -84,7 +90,7 @@ export async function runServices(
     } else if (awaitsCleanup(service) || tracked.has(key)) {
       passes.delete(key);
       context.journals.open(service);
-      tracked.set(key, { service, members: members(), settled: false });
+      tracked.set(key, track(balancers, tracked.get(key), service, members()));
       if (await cleanUp(context, service)) tracked.delete(key);
     }
   }

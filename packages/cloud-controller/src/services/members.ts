@@ -36,7 +36,7 @@ export function followMembers(context: NodeContext, onSettled: () => void): Memb
 }
 
 /** Nodes that are cordoned or not Ready stay in: health checks judge those, and sooner. */
-function toMember(node: Node): BalancerNode | undefined {
+export function toMember(node: Node): BalancerNode | undefined {
   const { labels, addresses } = node;
   const leaving = node.deleting || hasTaint(node, AUTOSCALER_TAINT);
   const excluded = !FALSE.test(labels[EXCLUSION_LABEL] ?? 'false');

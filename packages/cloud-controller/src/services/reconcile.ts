@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isNetloomError, messageOf, type BalancerNode } from '@netloom/core';
 import type { Occurrence, Patch } from '../runtime/index.js';
-import type { ServiceContext } from './context.js';
+import type { Reason, ServiceContext } from './context.js';
 import { isWaiting } from './lost-creates/journal.js';
 import {
   annotationPatch,
@@ -22,6 +22,11 @@ export interface Tracked {
   members: readonly BalancerNode[];
   /** Whether that reconcile succeeded. */
   settled: boolean;
+  /** Since when none has, if not; and whether one has failed since. */
+  readonly unsettledAt: number;
+  hasFailed: boolean;
+  /** Why that reconcile writes. A retry has the reason of the first attempt. */
+  readonly reason: Reason;
 }
 
 /** Why a reconcile runs. It decides the events, and never what the provider is asked. */
@@ -43,6 +48,7 @@ export async function ensure(
   const { service, members } = tracked;
   const journal = context.journals.of(service);
   const refusal = refusalOf(tracked);
+  tracked.hasFailed ||= refusal !== undefined;
   if (refusal) return record(service, refusal);
 
   const tell = (reason: string, message: string): void =>
@@ -54,7 +60,9 @@ export async function ensure(
     // A Service that is a load balancer again must not be taken for a deleted one.
     await context.deletions.revoke(service.uid, journal.inherit);
     signal.throwIfAborted();
-    const result = await journal.during(() => context.ensure(service, members, signal));
+    const result = await journal.during(() =>
+      context.ensure(service, members, signal, tracked.reason),
+    );
     // Before the writes, as the watch may tell of them sooner than their replies do.
     tracked.service = withResult(service, result);
     const annotated = await update(journal.latest(), (live) =>
@@ -71,7 +79,10 @@ export async function ensure(
 }
 
 /** These are not retried, since only a change to the Service or the Nodes can fix them. */
-function refusalOf({ service, members }: Tracked): Occurrence | undefined {
+export function refusalOf({
+  service,
+  members,
+}: Pick<Tracked, 'service' | 'members'>): Occurrence | undefined {
   const outcome = 'The load balancer is not created or changed';
   const invalid = invalidRanges(service).map((range) => JSON.stringify(range));
   if (invalid.length > 0) {

@@ -43,7 +43,7 @@ function covers(deletion: Deletion, { service, kind }: MarkedResource): boolean 
 
 /** Finds duplicates, late arrivals and orphans among all that bears this cluster's mark. */
 export function createSweep(
-  { signal, log, timing }: Runtime,
+  { signal, log, timing, metrics }: Runtime,
   context: ServiceContext,
   { provider, services, reconcile }: Inputs,
 ): Sweep {
@@ -86,6 +86,7 @@ export function createSweep(
       }
     }
     reported = orphans;
+    metrics.orphans.set(orphans.size);
     seen = new Set(resources.map(({ id }) => id));
     keys.forEach((key) => reconcile(key));
     await deletions.prune();
@@ -97,7 +98,7 @@ export function createSweep(
       id,
       service: keyOf(service),
       uid: service.uid,
-      hint: 'If the Service is gone for good, delete the resource by hand.',
+      hint: 'If the Service is gone for good, run `netloom cloud cleanup --orphans`.',
     });
   }
 
@@ -137,7 +138,10 @@ export function createSweep(
         try {
           await confirm(deletion, resources);
           const service = { namespace, name, uid, cluster: await context.identity() };
-          await provider?.collect(service, resources, call);
+          await provider?.collect(service, resources, {
+            ...call,
+            onWrite: context.writesFor(service, 'arrival'),
+          });
           log.info('Swept up after a deleted Service', fields);
         } catch (error) {
           if (!signal.aborted) log.error('Sweep failed', { ...fields, ...errorFields(error) });
