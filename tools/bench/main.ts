@@ -9,6 +9,7 @@ import { abortOnSignals } from '../interrupt.js';
 import { growth } from './addons/growth.js';
 import { addons } from './addons/suite.js';
 import { controller } from './controller/suite.js';
+import { inventory } from './inventory.js';
 import { migrate } from './migrate/suite.js';
 import { preflight } from './preflight.js';
 import { publish } from './report/page.js';
@@ -19,7 +20,17 @@ import type { Suite } from './suite.js';
 import { verify } from './verify/suite.js';
 
 const SUITES = new Map(
-  Object.entries({ startup, addons, growth, controller, scale, preflight, verify, migrate }),
+  Object.entries({
+    startup,
+    addons,
+    growth,
+    controller,
+    scale,
+    preflight,
+    inventory,
+    verify,
+    migrate,
+  }),
 );
 const USAGE = `Usage: npm run bench -- [${[...SUITES.keys()].join('|')}]... [--rounds N] [--write]`;
 const ROUNDS_TO_PUBLISH = 3;

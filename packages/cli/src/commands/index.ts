@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { controllerFlags, normalizeGoFlags } from './cloud/controller/flags.js';
+import { cloudFlags, rangeList, uid } from './cloud/flags.js';
 import type { CommandSpec } from './command.js';
 import {
   allowFlag,
@@ -314,13 +315,55 @@ export const commands: readonly CommandSpec[] = [
       'cloud check --cloud-config cloud.conf',
       'cloud check --cloud-config cloud.conf -f cluster.yaml',
     ],
-    flags: () => [
-      fileFlag("a cluster file to hold against the Nodes' servers"),
-      flag('--cloud-config <file>', 'its configuration (repeatable; later files win)', repeated),
-      flag('--cloud-provider <name>', 'the cloud', filled).default('openstack'),
-      outputFlag(),
-    ],
+    flags: () => [fileFlag("a cluster file to hold against the Nodes' servers"), ...cloudFlags()],
     load: async () => (await import('./cloud/check.js')).cloudCheck,
+  },
+  {
+    usage: 'cloud list',
+    summary: 'list what Netloom has made in the cloud, by cluster and owner; changes nothing',
+    examples: [
+      'cloud list --cloud-config cloud.conf',
+      'cloud list --cloud-config cloud.conf --orphans',
+    ],
+    flags: () => [
+      new Option('--orphans', 'only what has outlived its Service or Node'),
+      flag('--cluster-cidr <ranges>', "the pod ranges (default: the controller's)", rangeList),
+      ...cloudFlags(),
+    ],
+    load: async () => (await import('./cloud/list.js')).cloudList,
+  },
+  {
+    usage: 'cloud describe <kind> <name>',
+    summary: "show a Service's load balancer, and why it is stuck if it is; changes nothing",
+    examples: ['cloud describe service default/web --cloud-config cloud.conf'],
+    flags: () => [
+      flag(
+        '--cluster-name <name>',
+        "the controller's --cluster-name, if it cannot be found",
+        single,
+      ),
+      ...cloudFlags(),
+    ],
+    load: async () => (await import('./cloud/describe.js')).cloudDescribe,
+  },
+  {
+    usage: 'cloud cleanup',
+    summary: 'delete what deleted Services, or a deleted cluster, have left in the cloud',
+    examples: [
+      'cloud cleanup --cloud-config cloud.conf --orphans',
+      'cloud cleanup --cloud-config cloud.conf --cluster-uid 3f0c1a52-6d1e-4b7a-9c34-8e2f5d7b0a16',
+    ],
+    flags: () => [
+      new Option('--orphans', "what the connected cluster's deleted Services have left"),
+      flag(
+        '--cluster-uid <uid>',
+        'all of a cluster that is gone, by the UID that cloud list shows',
+        uid,
+      ),
+      yesFlag(),
+      ...cloudFlags(),
+    ],
+    load: async () => (await import('./cloud/cleanup.js')).cloudCleanup,
   },
   {
     usage: 'plugins',

@@ -1,0 +1,294 @@
+import { randomUUID } from 'node:crypto';
+import {
+  create,
+  getServer,
+  inventory,
+  listenersOf,
+  listNeutron,
+  startCloud,
+} from '@netloom/openstack-sim';
+import type { FloatingIp, SimulatedCloud } from '@netloom/openstack-sim';
+import { openstack } from '@netloom/cloud-openstack';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { nodeOf, PREFIX, useScene } from './testing/scene.js';
+import { cleanUpBesideOthers } from './testing/story.js';
+
+let cloud: SimulatedCloud, node: ReturnType<typeof nodeOf>;
+const scene = useScene(() => cloud);
+const { run, json, serve, vanish, world } = scene;
+beforeEach(async () => {
+  cloud = await startCloud();
+  node = nodeOf(await getServer(cloud, cloud.addServer('a').id));
+});
+afterEach(() => cloud.stop());
+
+const CLEAN = ['cleanup', '--orphans', '--yes'];
+const unreachable = () => ({ kubeconfig: world.kubeconfig({ token: 'wrong' }) });
+const writes = () =>
+  cloud.requests().filter(({ method, service }) => method !== 'GET' && service !== 'keystone');
+const addresses = () => listNeutron<FloatingIp>(cloud, 'floatingips');
+const orphans = async () => (await json(['list', '--orphans'])).resources;
+const addNode = (podCIDRs?: string[]) =>
+  world.addNode('a', {
+    initialised: true,
+    providerID: node.providerId,
+    addresses: node.addresses,
+    podCIDRs,
+  });
+
+it('cleans up after a Service and then a cluster, beside another and look-alikes', async () => {
+  await cleanUpBesideOthers(cloud, scene);
+});
+
+describe('list', () => {
+  it('calls nothing an orphan with no cluster to ask, where a cleanup refuses', async () => {
+    await serve('web', node);
+    await vanish('web');
+    cloud.clearRequests();
+    for (const options of [unreachable(), { kubeconfig: '/nonexistent' }]) {
+      const { stdout, stderr } = await run(['list'], options);
+      expect(stdout).toMatch(
+        new RegExp(
+          `Cluster ${await scene.clusterUid()}:\n.*\n +Service default/web +load balancer .* ACTIVE +\\d+s`,
+        ),
+      );
+      expect(stdout).not.toContain('gone');
+      expect(stderr).toContain('no cluster to ask');
+      expect((await run(CLEAN, options)).code).toBe(1);
+    }
+    expect(writes()).toEqual([]);
+  });
+
+  it('shows routes, address pairs and volumes, which no cleanup deletes', async () => {
+    const provider = await openstack.connect({ config: scene.configOf(), env: {} });
+    const former = {
+      ...nodeOf(await getServer(cloud, cloud.addServer('b').id)),
+      podCIDRs: ['100.96.2.0/24'],
+    };
+    await provider.routes!.sync({
+      clusterCIDRs: ['100.96.0.0/11'],
+      nodes: [{ ...node, podCIDRs: ['100.96.1.0/24'] }, former],
+    });
+    const metadata = { 'cinder.csi.openstack.org/cluster': 'prod' };
+    const [bound] = await Promise.all(
+      [{ name: 'bound', metadata }, { name: 'loose', metadata }, { name: 'theirs' }].map((one) =>
+        provider.volumes!.create({ ...one, sizeGiB: 1 }),
+      ),
+    ).finally(() => provider.close());
+    const resource = {
+      apiVersion: 'v1',
+      kind: 'PersistentVolume',
+      plural: 'persistentvolumes',
+      namespaced: false,
+    };
+    const spec = {
+      capacity: { storage: '1Gi' },
+      accessModes: ['ReadWriteOnce'],
+      csi: { driver: 'cinder.csi.openstack.org', volumeHandle: bound!.id },
+    };
+    await world.kube.create(
+      { resource, name: 'data' },
+      { apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: 'data' }, spec },
+    );
+    await addNode(['100.96.1.0/24']);
+
+    const { resources } = await json(['list', '--cluster-cidr', '100.96.0.0/11']);
+    expect(
+      resources
+        .map(({ kind, detail, owner, orphan }: Record<string, never>) =>
+          [
+            kind,
+            /\S+$/.exec(String(detail).replace(/ via.*/, ''))![0],
+            owner?.['name'] ?? orphan,
+          ].join(' '),
+        )
+        .sort(),
+    ).toEqual([
+      'address pair 100.96.1.0/24 a',
+      'address pair 100.96.2.0/24 true',
+      'route 100.96.1.0/24 a',
+      'route 100.96.2.0/24 true',
+      'volume bound data',
+      'volume loose false',
+    ]);
+    expect(await orphans()).toEqual([]);
+    cloud.deleteServer(former.providerId!.split('/').at(-1)!);
+    expect(await orphans()).toMatchObject([{ kind: 'route' }]);
+    cloud.clearRequests();
+    expect((await run(CLEAN)).stdout).toMatch(/Never deleted.*\n +route/);
+    await run(['cleanup', '--cluster-uid', await scene.clusterUid(), '--yes'], unreachable());
+    expect(writes()).toEqual([]);
+  });
+
+  it('warns of what it may not list, where a cleanup refuses', async () => {
+    await serve('web', node);
+    await vanish('web');
+    const reply = {
+      status: 403,
+      body: { faultcode: 'Client', faultstring: 'Policy does not allow this.' },
+    };
+    cloud.inject({ service: 'octavia', path: 'loadbalancers', times: Infinity, reply });
+    cloud.clearRequests();
+    expect(await run(['list'])).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('lacks load balancers'),
+    });
+    expect((await run(CLEAN)).code).toBe(1);
+    expect(writes()).toEqual([]);
+  });
+});
+
+describe('cleanup', () => {
+  it('asks first, and looks again after the answer', async () => {
+    await serve('web', node);
+    await vanish('web');
+    const before = await inventory(cloud);
+    expect((await json(['cleanup', '--orphans'])).error.code).toBe('approval-needed');
+    const answer = async () => (await scene.createService('web'), 'y');
+    const { code, stdout } = await run(['cleanup', '--orphans'], {
+      terminal: true,
+      answer,
+      env: { NO_COLOR: '1' },
+    });
+    expect([code, await inventory(cloud)]).toEqual([1, before]);
+    expect(stdout).toContain('Its Service is back');
+  });
+
+  it("spares a shared load balancer, and takes only the orphan's part", async () => {
+    const owner = await serve('web', node);
+    await serve('guest', node, {
+      port: 443,
+      annotations: { [`${PREFIX}load-balancer-id`]: owner.id },
+    });
+    await vanish('web');
+    expect((await run(CLEAN)).stdout).toContain('shared with default/guest');
+    expect(await listenersOf(cloud, owner.id)).toMatchObject([{ protocol_port: 443 }]);
+    expect(await addresses()).toMatchObject([
+      { floating_ip_address: owner.address, port_id: expect.any(String) },
+    ]);
+    expect(await orphans()).toEqual([]);
+    await vanish('guest');
+    expect((await run(CLEAN)).code).toBe(0);
+    expect([(await json(['list'])).resources, await addresses()]).toEqual([[], []]);
+  });
+
+  it('spares an address that was to be kept, or that someone has put to use', async () => {
+    const [kept, moved] = await Promise.all([
+      serve('kept', node, { annotations: { [`${PREFIX}keep-floatingip`]: 'true' } }),
+      serve('moved', node),
+    ]);
+    const { id } = (await addresses()).find((ip) => ip.floating_ip_address === moved.address)!;
+    const [port] = cloud.portsOf(node.providerId!.split('/').at(-1)!);
+    await cloud.member.neutron.put(`/v2.0/floatingips/${id}`, {
+      floatingip: { port_id: port!.id },
+    });
+    await Promise.all([vanish('kept'), vanish('moved')]);
+    expect((await run(CLEAN)).code).toBe(0);
+    expect((await addresses()).map((ip) => ip.floating_ip_address).sort()).toEqual(
+      [kept.address, moved.address].sort(),
+    );
+    expect(await orphans()).toMatchObject([{ id }]);
+  });
+
+  it.each([
+    ['has its name', 'web', () => [{}, {}]],
+    [
+      'names its ID',
+      'new',
+      ({ id }: { id: string }) => [{ [`${PREFIX}load-balancer-id`]: id }, {}],
+    ],
+    [
+      'names its address',
+      'new',
+      ({ address }: { address: string }) => [{}, { loadBalancerIP: address }],
+    ],
+  ])('spares a load balancer when a Service that is not served yet %s', async (_, name, asks) => {
+    const web = await serve('web', node);
+    await vanish('web');
+    const [annotations, spec] = asks(web);
+    await scene.createService(name, 81, annotations, spec);
+    expect((await run(CLEAN)).code).toBe(0);
+    expect([await listenersOf(cloud, web.id), await addresses()]).toMatchObject([
+      [{}],
+      [{ port_id: expect.any(String) }],
+    ]);
+  });
+
+  it("takes only its own rules out of the operator's group", async () => {
+    const group = await create<{ id: string }>(cloud, 'security_group', { name: 'nodes' });
+    const before = await inventory(cloud);
+    await serve('web', node, { conf: { LoadBalancer: { 'node-security-group': group.id } } });
+    await vanish('web');
+    expect((await run(CLEAN)).stdout).toContain(`in group ${group.id}`);
+    expect(await inventory(cloud)).toEqual(before);
+  });
+
+  it('finishes when it is run again, wherever it was stopped', async () => {
+    const before = await inventory(cloud);
+    const clusterUid = randomUUID();
+    const doomed = cloud.addServer('doomed');
+    await serve('web', nodeOf(await getServer(cloud, doomed.id)), { clusterUid });
+    cloud.deleteServer(doomed.id);
+    let runs = 0;
+    for (let code: number | null = 1; code !== 0 && runs < 10; runs++) {
+      const stop = new AbortController();
+      cloud.inject({ method: 'DELETE', when: 'after', run: () => stop.abort() });
+      ({ code } = await run(['cleanup', '--cluster-uid', clusterUid, '--yes'], {
+        signal: stop.signal,
+      }));
+      cloud.clearFaults();
+    }
+    expect(runs).toBeGreaterThan(3);
+    expect(await inventory(cloud)).toEqual(before);
+  });
+
+  it.each([
+    [[]],
+    [['--orphans', '--cluster-uid', randomUUID()]],
+    [['--cluster-uid', 'prod']],
+    [['--cluster-uid', '']],
+  ])('refuses the flags %j', async (flags) =>
+    expect((await json(['cleanup', ...flags])).error.code).toBe('usage'),
+  );
+});
+
+describe('describe', () => {
+  const describeWeb = () => json(['describe', 'service', 'default/web']);
+
+  it('says where each setting came from, and what the next pass would change', async () => {
+    await addNode();
+    await serve('web', node, { annotations: { [`${PREFIX}lb-method`]: 'SOURCE_IP' } });
+    cloud.store.members
+      .all()
+      .forEach((member) =>
+        Object.assign(member, { admin_state_up: false, operating_status: 'ERROR' }),
+      );
+    cloud.clearRequests();
+    const { settings, nextPass, problems } = await describeWeb();
+    expect(settings).toEqual(
+      expect.arrayContaining([
+        { name: 'lb-method', value: 'SOURCE_IP', origin: 'annotation' },
+        { name: 'subnet-id', value: cloud.ids.cluster_subnet_v4_id, origin: '[LoadBalancer]' },
+      ]),
+    );
+    expect(nextPass).toEqual([expect.stringMatching(/^set the members of pool \S+ to 10\./)]);
+    expect(problems).toEqual([
+      expect.stringContaining('fails its health check'),
+      expect.stringContaining('No controller holds'),
+    ]);
+    expect(writes()).toEqual([]);
+  });
+
+  it('says why a Service is pending', async () => {
+    await scene.createService('web', 80, { [`${PREFIX}class`]: 'gold' });
+    expect((await describeWeb()).problems[0]).toContain('no node can be a member');
+    await addNode();
+    expect((await describeWeb()).problems[0]).toMatch(
+      /"gold" is not a \[LoadBalancerClass\].*Correct the Service/,
+    );
+    expect((await json(['describe', 'service', 'default/none'])).error.code).toBe(
+      'service-not-found',
+    );
+    expect((await json(['describe', 'service', 'web'])).error.code).toBe('usage');
+  });
+});
