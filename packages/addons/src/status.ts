@@ -70,14 +70,15 @@ export async function getStatus(
 
 /** The CNIs that run with no release of Netloom's, whichever tool installed them. */
 async function foreignCnis(
-  { session, cluster }: PlanContext,
+  context: PlanContext,
   registry: Registry,
 ): Promise<{ addons: AddonStatus[]; issues: PlanIssue[] }> {
+  const { session, cluster } = context;
   const recorded = [...cluster.heads.values()].flatMap(({ inventory }) =>
     inventory.map(({ object }) => keyOf(object)),
   );
   try {
-    const cnis = await findCnis(session, cluster, registry, new Set(recorded));
+    const cnis = await findCnis(context, registry, new Set(recorded));
     const foreign = cnis.filter(({ name }) => !cluster.heads.has(name));
     const addons = await all(
       foreign.map(async ({ name, daemonSets }): Promise<AddonStatus> => {

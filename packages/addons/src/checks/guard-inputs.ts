@@ -10,7 +10,7 @@ import type { LiveCache, PlanContext } from '../cluster-state/context.js';
 import { distinctBy } from '../model/collections.js';
 import type { Comparison } from '../model/comparison.js';
 import { warning, type PlanIssue } from '../model/issues.js';
-import { all, type Session } from '../model/session.js';
+import { all } from '../model/session.js';
 import { describe, keyAt, keyOf, refAt, refOf } from '../objects/identity.js';
 import { isWorkload } from '../objects/pod-template.js';
 import { CONFIG_MAPS, SECRETS } from '../objects/resources.js';
@@ -47,12 +47,7 @@ export async function readGuardInputs(
   if (live.length === 0 || !(definition.guards ?? definition.inspect))
     return { live, next, resources: [], issues: [] };
 
-  const custom = await listResources(
-    context.session,
-    cluster.discovery,
-    name,
-    definition.customResources,
-  );
+  const custom = await listResources(cache, cluster.discovery, definition);
   const outside = await readIfAllowed(cache, variableSourcesOutside([...live, ...next]));
   const forbidden = [...custom.forbidden, ...outside.forbidden];
   return {
@@ -82,11 +77,10 @@ export function readIfAllowed(cache: LiveCache, addresses: readonly Address[]): 
   );
 }
 
-export function listResources(
-  { kube, signal }: Session,
+export async function listResources(
+  cache: LiveCache,
   discovery: Discovery,
-  addon: string,
-  kinds: AddonDefinition['customResources'] = [],
+  { name: addon, customResources: kinds = [] }: AddonDefinition,
 ): Promise<Reading> {
   return gather(
     kinds.flatMap(({ group, kind }) => {
@@ -100,9 +94,7 @@ export function listResources(
         );
       }
       if (!resource) return [];
-      return [
-        { what: `list ${resource.plural}.${group}`, read: () => kube.list(resource, { signal }) },
-      ];
+      return [{ what: `list ${resource.plural}.${group}`, read: () => cache.list(resource) }];
     }),
   );
 }

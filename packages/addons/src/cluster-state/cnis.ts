@@ -1,8 +1,6 @@
 import { NETWORKING_LABEL, type KubeObject, type Registry } from '@netloom/core';
-import type { Session } from '../model/session.js';
 import { ADDON_LABEL, keyOf, KOPS_ADDON_LABEL, refOf } from '../objects/identity.js';
-import { DAEMON_SETS } from '../objects/resources.js';
-import type { ClusterState } from './state.js';
+import type { PlanContext } from './context.js';
 
 export interface InstalledCni {
   readonly name: string;
@@ -12,8 +10,7 @@ export interface InstalledCni {
 
 /** Every CNI in the cluster, whoever installed it, apart from the DaemonSets in `desiredKeys`. */
 export async function findCnis(
-  { kube, signal }: Session,
-  { heads }: ClusterState,
+  { cluster: { heads }, cache }: PlanContext,
   registry: Registry,
   desiredKeys: ReadonlySet<string>,
 ): Promise<InstalledCni[]> {
@@ -21,7 +18,7 @@ export async function findCnis(
   const found = new Map<string, KubeObject[]>(
     [...heads].filter(([, { networking }]) => networking).map(([name]) => [name, []]),
   );
-  for (const daemonSet of await kube.list(DAEMON_SETS, { metadataOnly: true, signal })) {
+  for (const daemonSet of await cache.daemonSets()) {
     const { name, namespace, labels = {}, deletionTimestamp } = daemonSet.metadata;
     // By name alone: operators and charts put the same workload in other namespaces.
     const known = definitions.find(({ workload }) => workload?.name === name);

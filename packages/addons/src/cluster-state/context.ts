@@ -1,9 +1,9 @@
 import type { KubeObject } from '@netloom/core';
 import { once } from '@netloom/io/memo';
-import type { Address } from '@netloom/kube';
+import type { Address, Resource } from '@netloom/kube';
 import type { Session } from '../model/session.js';
 import { keyAt } from '../objects/identity.js';
-import { NODES } from '../objects/resources.js';
+import { DAEMON_SETS, NODES } from '../objects/resources.js';
 import { readClusterState, type ClusterState } from './state.js';
 
 /** What planning reads from: the client, the snapshot and the cache. Take only the part that you need. */
@@ -13,20 +13,40 @@ export interface PlanContext {
   readonly cache: LiveCache;
 }
 
-export async function openPlanContext(session: Session): Promise<PlanContext> {
-  return { session, cluster: await readClusterState(session), cache: createCache(session) };
+export async function openPlanContext(
+  session: Session,
+  cache: LiveCache = createCache(session),
+): Promise<PlanContext> {
+  return { session, cluster: await readClusterState(session), cache };
+}
+
+/** Starts a cached read a round trip early. Its failure is met by whoever needs it, if anyone does. */
+export function readAhead(read: Promise<unknown>): void {
+  read.catch(() => undefined);
 }
 
 /** Live objects that several parts of one plan need. Each is fetched once, when first asked for. */
 export interface LiveCache {
   nodes(): Promise<readonly KubeObject[]>;
+  /** Their metadata alone, in all namespaces. */
+  daemonSets(): Promise<readonly KubeObject[]>;
+  list(resource: Resource): Promise<KubeObject[]>;
   read(address: Address): Promise<KubeObject | undefined>;
 }
 
-function createCache({ kube, signal }: Session): LiveCache {
+export function createCache({ kube, signal }: Session): LiveCache {
   const reads = new Map<string, Promise<KubeObject | undefined>>();
+  const lists = new Map<string, Promise<KubeObject[]>>();
+  function list(resource: Resource): Promise<KubeObject[]> {
+    const key = `${resource.apiVersion} ${resource.plural}`;
+    const listed = lists.get(key) ?? kube.list(resource, { signal });
+    lists.set(key, listed);
+    return listed;
+  }
   return {
-    nodes: once(() => kube.list(NODES, { signal })),
+    nodes: () => list(NODES),
+    daemonSets: once(() => kube.list(DAEMON_SETS, { metadataOnly: true, signal })),
+    list,
     read(address) {
       const key = `${address.resource.apiVersion} ${keyAt(address)}`;
       const read = reads.get(key) ?? kube.get(address, { signal });

@@ -1,6 +1,7 @@
 import { NetloomError, renderProvider, type CniPlugin, type KubeObject } from '@netloom/core';
 import type { Discovery } from '@netloom/kube';
 import { gather, listResources } from '../checks/guard-inputs.js';
+import { createCache } from '../cluster-state/context.js';
 import { migrationIn } from '../migration/state.js';
 import { distinctBy } from '../model/collections.js';
 import { all, type Session } from '../model/session.js';
@@ -119,7 +120,7 @@ export async function readNeighbours(
   const { kube, signal } = session;
   const { namespace } = agent.metadata;
   const [custom, beside] = await Promise.all([
-    listResources(session, discovery, definition.name, definition.customResources),
+    listResources(createCache(session), discovery, definition),
     gather([
       {
         what: `list deployments in ${namespace}`,

@@ -7,7 +7,7 @@ import {
 } from '@netloom/core';
 import type { Kube } from '@netloom/kube';
 import { findCnis } from '../cluster-state/cnis.js';
-import { readClusterState } from '../cluster-state/state.js';
+import { openPlanContext } from '../cluster-state/context.js';
 import { desiredByChannel } from '../desired/addons.js';
 import type { Cni, MigrationState, NodeTurn } from '../model/migration.js';
 import { all } from '../model/session.js';
@@ -45,14 +45,15 @@ export async function openMigration(
 ): Promise<MigrationAccess> {
   const { registry } = channel;
   const session = { kube, signal };
-  const cluster = await readClusterState(session);
+  const context = await openPlanContext(session);
+  const { cluster } = context;
   const entry = selectEntries(channel, { kubernetesVersion: cluster.kubernetesVersion }).find(
     (one) => roleOf(one, registry) === 'cni',
   );
   const heads = [...cluster.heads.values()].filter(({ networking }) => networking);
   const known = await all(heads.map((head) => cniOfRelease(head, registry)));
   const installed = known.filter((cni) => cni !== undefined);
-  const found = await findCnis(session, cluster, registry, new Set());
+  const found = await findCnis(context, registry, new Set());
   return {
     state: cluster.migration === undefined ? undefined : parseMigration(cluster.migration),
     wanted: await cniOfFile(channel, entry && desiredByChannel(channel, entry, await entry.load())),

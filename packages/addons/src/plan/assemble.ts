@@ -137,10 +137,11 @@ function refuseCanary({ name }: AddonRemoval): PlanIssue {
 }
 
 async function findSwitches(
-  { session, cluster }: PlanContext,
+  context: PlanContext,
   resolved: readonly ResolvedAddon[],
   { provider, registry, migration, removals = [], cni }: Intent,
 ): Promise<{ removals: AddonRemoval[]; issues: PlanIssue[] }> {
+  const { cluster } = context;
   const flags = await all(resolved.map(({ desired }) => isNetworking(cluster, desired)));
   const names = resolved.map(({ desired }) => desired.spec.name);
   const cnis = names.filter((_, index) => flags[index]);
@@ -151,8 +152,7 @@ async function findSwitches(
   if (!successor || underWay.length > 0) return { removals: [], issues: underWay };
 
   const installed = await findCnis(
-    session,
-    cluster,
+    context,
     registry,
     new Set(resolved.flatMap(({ desiredObjects }) => desiredObjects.map(({ key }) => key))),
   );

@@ -1,8 +1,8 @@
-import { NetloomError, selectEntries, type Channel, type Registry } from '@netloom/core';
+import { NetloomError, roleOf, selectEntries, type Channel, type Registry } from '@netloom/core';
 import type { Kube } from '@netloom/kube';
 import { emptyManifest } from '../checks/deletions.js';
 import { startEnvironmentCheck } from '../checks/environment.js';
-import { openPlanContext } from '../cluster-state/context.js';
+import { createCache, openPlanContext, readAhead } from '../cluster-state/context.js';
 import { annotationOf, type ClusterState } from '../cluster-state/state.js';
 import { desiredByChannel, desiredByRelease, isFromPlainManifest } from '../desired/addons.js';
 import { nodeSetupNote } from '../desired/node-setup.js';
@@ -65,7 +65,12 @@ export async function planAddons(
     );
   }
   const only = options.only?.length ? options.only : undefined;
-  const context = await openPlanContext({ kube, signal });
+  const session = { kube, signal };
+  const cache = createCache(session);
+  // The search for a second CNI will need them.
+  if (channel.entries.some((entry) => roleOf(entry, channel.registry) === 'cni'))
+    readAhead(cache.daemonSets());
+  const context = await openPlanContext(session, cache);
   const { cluster } = context;
   const entries = selectEntries(channel, { kubernetesVersion: cluster.kubernetesVersion, only });
   const loaded = await all(entries.map(async (entry) => ({ entry, manifest: await entry.load() })));
