@@ -11,12 +11,12 @@ const NETWORKS = [
   {
     name: 'loopback',
     roundTripMs: 0,
-    bounds: { install: 1, 'nothing to do': 0.45, 'one value changed': 0.6 },
+    bounds: { install: 0.8, 'nothing to do': 0.3, 'one value changed': 0.42 },
   },
   {
     name: '30 ms',
     roundTripMs: 30,
-    bounds: { install: 0.6, 'nothing to do': 0.15, 'one value changed': 0.25 },
+    bounds: { install: 0.42, 'nothing to do': 0.1, 'one value changed': 0.17 },
   },
 ];
 

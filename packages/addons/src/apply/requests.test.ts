@@ -1,5 +1,6 @@
 // What each kind of run may ask of the server. Times vary; these counts do not.
-import { expect, it } from 'vitest';
+import { NETWORKING_LABEL } from '@netloom/core';
+import { expect, it, vi } from 'vitest';
 import { useCluster } from '../testing/cluster.js';
 import { channel, configMap, reading } from '../testing/objects.js';
 
@@ -51,4 +52,16 @@ it('sends only a changed object and the workload that reads it', async () => {
     'write kube-system',
   ]);
   expect(requests.length).toBe(19);
+});
+
+it('looks for a second CNI in its first round trip', async () => {
+  const selector = { [NETWORKING_LABEL]: '1' };
+  const cni = channel({ selector, objects: [configMap('config')] });
+  const hasListed = () => cluster.proxy.requests.some(({ url }) => url.includes('/daemonsets'));
+  cluster.proxy.fault = async ({ url }) => {
+    if (url === '/version') await vi.waitUntil(hasListed, { timeout: 10_000 });
+  };
+  const requests = await requestsOf(() => cluster.plan(cni));
+  expect(requests.filter((one) => one === 'read daemonsets')).toHaveLength(1);
+  expect(requests.filter((one) => one === 'read version')).toHaveLength(1);
 });
