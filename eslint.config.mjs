@@ -58,7 +58,7 @@ function layerRule(folder) {
   const allowed = [
     ...allowedImports(folder),
     isPure
-      ? 'io/(abort|body|duration|errors|json|memo|secrets/(names|text)|text|yaml-steps)'
+      ? 'io/(abort|body|duration|errors|json|memo|names|secrets/(names|text)|text|yaml-steps)'
       : 'io/[a-z/-]+',
   ];
   const entries = allowed.map((name) => (name === 'core' ? 'core(/plugin|/cloud)?' : name));

@@ -1,7 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
-import { hostname } from 'node:os';
-import { acquireLease } from '@netloom/kube';
+import { withLease as withKubeLease } from '@netloom/kube';
 import type { PlanOperations, WriteOperation } from '../model/operations.js';
 import type { Release } from '../model/release.js';
 import type { ApplyContext } from '../model/session.js';
@@ -73,20 +70,7 @@ export async function withLease(
   write: (context: ApplyContext) => Promise<void>,
 ): Promise<void> {
   const { kube, signal, timeoutMs, report } = context;
-  const lease = await acquireLease(kube, {
-    namespace: RECORD_NAMESPACE,
-    name: 'netloom',
-    holder: `${hostname()}, process ${process.pid} (${randomUUID().slice(0, 8)})`,
-    timeoutMs,
-    signal,
-    onWait: (holder) => report({ type: 'lease-wait', holder }),
-  });
-  const stop = signal ? AbortSignal.any([signal, lease.signal]) : lease.signal;
-  // Every concurrent write listens to it.
-  setMaxListeners(0, stop);
-  try {
-    await write({ ...context, signal: stop });
-  } finally {
-    await lease.release();
-  }
+  const onWait = (holder: string): void => report({ type: 'lease-wait', holder });
+  const claim = { namespace: RECORD_NAMESPACE, name: 'netloom', timeoutMs, signal, onWait };
+  await withKubeLease(kube, claim, (leased) => write({ ...context, signal: leased }));
 }

@@ -1,5 +1,6 @@
 // What `--allow-switch` does and says, where one CNI simply takes the place of another.
 import { cidrContains, ipFamily, valueAt, type KubeObject, type Registry } from '@netloom/core';
+import { listed } from '@netloom/io/names';
 import { isKubeError } from '@netloom/kube';
 import type { PlanContext } from '../cluster-state/context.js';
 import type { Cni } from '../model/migration.js';
@@ -45,7 +46,7 @@ export async function planHandover(
     `On every node, run \`netloom node apply\` with this file, unless you pass --setup-nodes, and remove ${config}.`,
     'Then restart every pod that does not use the host network.',
     `Last, ${cleaning} every node. Until then, its routes and rules may drop the new pods' traffic.`,
-    stranded?.length && `Pods still outside the new range: ${listed(stranded)}.`,
+    stranded?.length && `Pods still outside the new range: ${listed(stranded, MOST_PODS)}.`,
     head && `Its releases stay. To go back, run \`netloom rollback ${addon} --allow-switch\`.`,
   ];
   const message =
@@ -77,9 +78,4 @@ async function findStranded(
     if (isKubeError(error, 403)) return undefined;
     throw error;
   }
-}
-
-function listed(names: readonly string[]): string {
-  const hidden = names.length - MOST_PODS;
-  return names.slice(0, MOST_PODS).join(', ') + (hidden > 0 ? `, and ${hidden} more` : '');
 }

@@ -6,7 +6,7 @@ import { conditionOf } from '../objects/content.js';
 import { addressOf, describe, refOf } from '../objects/identity.js';
 import { DAEMON_SETS, PODS } from '../objects/resources.js';
 import { lastWordsOf } from './last-words.js';
-import { currentRevisionOf, podsOf, revisionOfPod, troublesOf } from './pods.js';
+import { belongsTo, currentRevisionOf, podsOf, revisionOfPod, troublesOf } from './pods.js';
 import { hasSeenChange } from './progress.js';
 
 export interface DaemonSetPods {
@@ -87,11 +87,6 @@ export async function replacePod(
     return readySince !== undefined && performance.now() - readySince >= minReadyMs;
   });
   if (!isAvailable) throw await notReplaced(context, refOf(live), node, pods);
-}
-
-/** A selector may match the pods of others. */
-function belongsTo({ metadata: { uid } }: KubeObject): (pod: KubeObject) => boolean {
-  return ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid) ?? false;
 }
 
 function isRunning(pod: KubeObject): boolean {

@@ -60,13 +60,11 @@ export async function currentRevisionOf(
   const { kind } = workload;
   if (kind === 'StatefulSet')
     return valueAt(workload, 'status', 'updateRevision') as string | undefined;
-  const isOwn = ({ metadata }: KubeObject): boolean =>
-    metadata.ownerReferences?.some(({ uid }) => uid === workload.metadata.uid) ?? false;
   const numberOf = (object: KubeObject): number =>
     Number(object.revision ?? object.metadata.annotations?.['deployment.kubernetes.io/revision']);
   const resource = kind === 'DaemonSet' ? CONTROLLER_REVISIONS : REPLICA_SETS;
   const [newest] = (await kube.list(resource, { ...scopeOf(workload), signal }))
-    .filter(isOwn)
+    .filter(belongsTo(workload))
     .sort((a, b) => numberOf(b) - numberOf(a));
   return newest && revisionOfPod(newest, kind);
 }
@@ -122,4 +120,9 @@ function selectorOf(workload: KubeObject): string {
         : `${key} ${String(operator).toLowerCase()} (${values})`;
     }),
   ].join(',');
+}
+
+/** A selector may match the pods and revisions of others. */
+export function belongsTo({ metadata: { uid } }: KubeObject): (object: KubeObject) => boolean {
+  return ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid) ?? false;
 }

@@ -1,14 +1,7 @@
-import { NetloomError, valueAt } from '@netloom/core';
-import { isKubeError, type KubeError, type Resource } from '@netloom/kube';
-import { listed } from '../model/collections.js';
-import {
-  ACCESS_REVIEWS,
-  NAMESPACES,
-  NODES,
-  PODS,
-  SERVICE_ACCOUNTS,
-  SERVICES,
-} from './resources.js';
+import { NetloomError } from '@netloom/core';
+import { listed } from '@netloom/io/names';
+import { deniedRights, isKubeError, type KubeError, type Resource } from '@netloom/kube';
+import { NAMESPACES, NODES, PODS, SERVICE_ACCOUNTS, SERVICES } from './resources.js';
 import type { Connection } from './resources.js';
 
 /** Without any other right that the manual lists, the probe still runs, and says what it left out. */
@@ -25,24 +18,10 @@ export async function requireAccess(
   { kube, signal }: Connection,
   namespace: string,
 ): Promise<void> {
-  async function isDenied({ plural, namespaced }: Resource, verb: string): Promise<boolean> {
-    const { apiVersion, kind } = ACCESS_REVIEWS;
-    const resourceAttributes = { resource: plural, verb, ...(namespaced && { namespace }) };
-    const review = { apiVersion, kind, metadata: { name: '' }, spec: { resourceAttributes } };
-    const answer = await kube
-      .create({ resource: ACCESS_REVIEWS, name: 'review' }, review, { signal })
-      // A user who may not ask finds out by trying.
-      .catch((error: unknown) => (isKubeError(error, 403) ? undefined : Promise.reject(error)));
-    return valueAt(answer, 'status', 'allowed') === false;
-  }
-  const answers = await Promise.all(
-    NEEDED.flatMap(([resource, ...verbs]) =>
-      verbs.map(async (verb) =>
-        (await isDenied(resource, verb)) ? [`${verb} ${resource.plural}`] : [],
-      ),
-    ),
+  const rights = NEEDED.flatMap(([{ plural, namespaced }, ...verbs]) =>
+    verbs.map((verb) => ({ verb, resource: plural, ...(namespaced && { namespace }) })),
   );
-  const missing = answers.flat();
+  const missing = await deniedRights(kube, rights, { signal });
   if (missing.length === 0) return;
   throw new NetloomError(
     'probe-forbidden',

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { isNetloomError, messageOf, NetloomError, valueAt, type KubeObject } from '@netloom/core';
 import { sleep, withTimeout } from '@netloom/io/abort';
+import { listed } from '@netloom/io/names';
 import { isKubeError, type Kube } from '@netloom/kube';
-import { itemsOf, listed } from '../model/collections.js';
+import { itemsOf } from '../model/collections.js';
 import { PROBE_LABEL } from '../pods/objects.js';
 import { HOLD_MS, holderAnnotation, isAbandoned, NAME_PREFIX, thisProcess } from './holder.js';
 import { NAMESPACES, type Connection } from './resources.js';

@@ -18,9 +18,3 @@ export const SECRETS = resource('Secret', 'secrets', true);
 export const SERVICES = resource('Service', 'services', true);
 export const SERVICE_ACCOUNTS = resource('ServiceAccount', 'serviceaccounts', true);
 export const POLICIES = resource('NetworkPolicy', 'networkpolicies', true, 'networking.k8s.io/v1');
-export const ACCESS_REVIEWS = resource(
-  'SelfSubjectAccessReview',
-  'selfsubjectaccessreviews',
-  false,
-  'authorization.k8s.io/v1',
-);

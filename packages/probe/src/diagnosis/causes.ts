@@ -1,4 +1,5 @@
-import { groupBy, listed, unique } from '../model/collections.js';
+import { listed } from '@netloom/io/names';
+import { groupBy, unique } from '../model/collections.js';
 import type { JudgedCheck } from '../model/plan.js';
 import type { CheckKind, ProbeFinding } from '../model/types.js';
 import { NOT_ENFORCED, SOURCE_LOST } from '../results/judge.js';

@@ -1,5 +1,6 @@
 import type { CniTraits, PortRule } from '@netloom/core';
-import { listed, unique } from '../model/collections.js';
+import { listed } from '@netloom/io/names';
+import { unique } from '../model/collections.js';
 import type { JudgedCheck } from '../model/plan.js';
 import type { CheckKind, ProbeFinding } from '../model/types.js';
 import type { Place } from './locate.js';

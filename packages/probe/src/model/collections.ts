@@ -21,13 +21,6 @@ export function around<T>(items: readonly T[], start: number, count: number): T[
   );
 }
 
-/** Such as "a, b, c and 4 more". */
-export function listed(names: readonly string[], most = 5): string {
-  const parts =
-    names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
-  return parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : parts.join();
-}
-
 export function itemsOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

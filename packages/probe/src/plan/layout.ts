@@ -1,5 +1,6 @@
 import { NetloomError, suggest } from '@netloom/core';
-import { around, listed, unique } from '../model/collections.js';
+import { listed } from '@netloom/io/names';
+import { around, unique } from '../model/collections.js';
 import type { ProbeNode } from '../model/plan.js';
 import type { RunOptions } from '../model/types.js';
 import { acrossZones, choosePeers, SMALL_CLUSTER } from './peers.js';

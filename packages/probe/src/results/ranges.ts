@@ -1,5 +1,6 @@
 import { cidrContains, ipFamily } from '@netloom/core';
-import { groupBy, listed } from '../model/collections.js';
+import { listed } from '@netloom/io/names';
+import { groupBy } from '../model/collections.js';
 import { FAMILIES, judged } from '../model/plan.js';
 import type { Addresses, JudgedCheck, ProbeNode, Server } from '../model/plan.js';
 import type { NetworkFacts } from '../model/types.js';

@@ -1,5 +1,6 @@
+import { listed } from '@netloom/io/names';
 import { diagnose } from '../diagnosis/diagnose.js';
-import { listed, unique } from '../model/collections.js';
+import { unique } from '../model/collections.js';
 import { judged, type JudgedCheck } from '../model/plan.js';
 import type { NetworkFacts, ProbeFinding, ProbeReport } from '../model/types.js';
 import type { Layout } from '../plan/layout.js';

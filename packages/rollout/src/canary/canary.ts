@@ -1,9 +1,10 @@
 import type { Plan, Verifier } from '@netloom/addons';
 import { messageOf, NetloomError, isNetloomError, valueAt } from '@netloom/core';
 import pLimit from 'p-limit';
+import { listed } from '@netloom/io/names';
 import { DRAIN_RIGHTS, requireRights } from '../nodes/access.js';
 import { drainNode, type Drain } from '../nodes/drain.js';
-import { adviceOn, isEvictable, listed } from '../nodes/evictions.js';
+import { adviceOn, isEvictable } from '../nodes/evictions.js';
 import { inTurn, whySkipped } from '../nodes/facts.js';
 import { findObstacles } from '../nodes/obstacles.js';
 import { NODES, PODS } from '../nodes/resources.js';

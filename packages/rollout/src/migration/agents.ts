@@ -1,6 +1,7 @@
 // A migration's work on the nodes, all of it through the node agent.
 import { isDeepStrictEqual } from 'node:util';
 import { NetloomError, type Leftovers } from '@netloom/core';
+import { listed } from '@netloom/io/names';
 import { applyNodes } from '../node-agent/apply.js';
 import { diagnosticsOf, throwIfFailed } from '../node-agent/diagnostics.js';
 import { runJob } from '../node-agent/jobs/run-job.js';
@@ -8,7 +9,6 @@ import type { NodeSetup } from '../node-agent/model.js';
 import { failed, planNodes } from '../node-agent/plan.js';
 import { FORMAT, type AgentRequest, type SwitchRequest } from '../node-agent/protocol.js';
 import { eachNode, type Session } from '../node-agent/session.js';
-import { listed } from '../nodes/evictions.js';
 import { stagedTasks } from './beside.js';
 import type { Cni, MigrateOptions } from './model.js';
 

@@ -1,7 +1,8 @@
 // What in the cluster stands in a migration's way. Pure.
 import type { Plan } from '@netloom/addons';
 import { cidrContains, ipFamily, valueAt, type Channel, type KubeObject } from '@netloom/core';
-import { listed, nameOfPod } from '../nodes/evictions.js';
+import { listed } from '@netloom/io/names';
+import { nameOfPod } from '../nodes/evictions.js';
 import { isLinux, listAt, rangesOf, whySkipped } from '../nodes/facts.js';
 import { CNI_CONFIGS, isStaged, volumesAt } from './beside.js';
 import type { Cni } from './model.js';

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { openMigration } from '@netloom/addons';
 import { isNetloomError, NetloomError, type Channel } from '@netloom/core';
-import type { Kube } from '@netloom/kube';
+import { withLease, type Kube } from '@netloom/kube';
 import { networkOf, openProbe, probeImage } from '@netloom/probe';
 import { openSession } from '../node-agent/session.js';
 import { DRAIN_RIGHTS, requireRights } from '../nodes/access.js';
-import { withLease } from '../nodes/lease.js';
 import type { Access, MigrateOptions, MigrationResult, State } from './model.js';
 import type { Pair } from './pair.js';
 import { goBack, goForward } from './phases.js';
@@ -46,8 +45,8 @@ export async function migrate(
 
   const onWait = (holder: string): void =>
     options.onStep?.(`Waiting for another migration, by ${holder}, to end.`);
-  const claim = { name: 'netloom-migration', timeoutMs, onWait };
-  return withLease({ kube, signal }, claim, async (leased) => {
+  const claim = { namespace: 'kube-system', name: 'netloom-migration', timeoutMs, signal, onWait };
+  return withLease(kube, claim, async (leased) => {
     const access = await openMigration(kube, channel, { signal: leased });
     if (!isDeepStrictEqual(outlineOf(access), outlineOf(planned))) {
       const message = 'Another run changed the cluster while this plan was waiting.';

@@ -1,5 +1,5 @@
 // The phases of a migration. Each can be cut anywhere, and repeated.
-import { listed } from '../nodes/evictions.js';
+import { listed } from '@netloom/io/names';
 import { CONFIG_MAPS, PODS } from '../nodes/resources.js';
 import {
   planFinalSettings,
@@ -10,7 +10,7 @@ import {
 } from './addons.js';
 import { clean, setUpAlone, setUpBeside, switchConfig, takeSetUpBack } from './agents.js';
 import type { Cni, MigrationResult } from './model.js';
-import { dueNodes, takeCensus } from './plan.js';
+import { dueNodes, linuxNodes, takeCensus } from './plan.js';
 import { nodeOf } from './pods.js';
 import { apply, enter, isAgentOf, waitFor, workloadOf, type Run } from './run.js';
 import { isAstray, refuseEndlessTurns, takeTurn } from './turn.js';
@@ -129,8 +129,7 @@ async function removeCni(run: Run, leaving: Cni, staying: Cni): Promise<string[]
 /** A fault now is no reason to go on refusing `apply`, which is what could repair it. */
 async function end(run: Run, cni: Cni): Promise<void> {
   const { access } = run;
-  const { nodes } = await takeCensus(run);
-  const marked = nodes.filter((node) => access.turnOf(node));
+  const marked = (await linuxNodes(run)).filter((node) => access.turnOf(node));
   await access.save(undefined);
   run.hasEnded = true;
   await Promise.all(marked.map(({ metadata }) => access.saveTurn(metadata.name, undefined)));
@@ -138,5 +137,5 @@ async function end(run: Run, cni: Cni): Promise<void> {
 }
 
 async function namesOfNodes(run: Run): Promise<string[]> {
-  return (await takeCensus(run)).nodes.map(({ metadata }) => metadata.name);
+  return (await linuxNodes(run)).map(({ metadata }) => metadata.name);
 }

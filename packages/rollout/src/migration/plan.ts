@@ -28,17 +28,18 @@ export interface Census {
   readonly pods: readonly KubeObject[];
 }
 
-export async function takeCensus({ kube, signal }: Connection): Promise<Census> {
-  const [nodes, pods] = await Promise.all([
-    kube.list(NODES, { signal }),
-    kube.list(PODS, { signal }),
-  ]);
-  const linux = nodes.filter(isLinux);
+export async function takeCensus(connection: Connection): Promise<Census> {
+  const { kube, signal } = connection;
+  const [linux, pods] = await Promise.all([linuxNodes(connection), kube.list(PODS, { signal })]);
   const names = new Set<string | undefined>(linux.map(({ metadata }) => metadata.name));
   const counted = pods.filter(
     (pod) => needsNetwork(pod) && !isProbe(pod) && names.has(nodeOf(pod)),
   );
   return { nodes: linux, pods: counted };
+}
+
+export async function linuxNodes({ kube, signal }: Connection): Promise<KubeObject[]> {
+  return (await kube.list(NODES, { signal })).filter(isLinux);
 }
 
 /** The nodes that have yet to move, in their order. A pod's address counts for more than its node's mark. */

@@ -1,7 +1,8 @@
 // One node's turn: from one network to the other, and back if that fails.
 import { isNetloomError, messageOf, NetloomError, type KubeObject } from '@netloom/core';
+import { listed } from '@netloom/io/names';
 import { drainNode, podsOn, refuseLosses } from '../nodes/drain.js';
-import { isProbe, isReadyPod, listed, nameOfPod } from '../nodes/evictions.js';
+import { isProbe, isReadyPod, nameOfPod } from '../nodes/evictions.js';
 import { switchConfig } from './agents.js';
 import type { Cni, MovedNode } from './model.js';
 import { daemonSetOf, isIn, needsNetwork, nodeOf } from './pods.js';

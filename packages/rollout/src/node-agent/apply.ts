@@ -1,5 +1,5 @@
 import { sleep } from '@netloom/io/abort';
-import { withLease } from '../nodes/lease.js';
+import { withLease } from '@netloom/kube';
 import { runJob } from './jobs/run-job.js';
 import type { NodeSetup, NodeSetupPlan } from './model.js';
 import { awaitsCloud, rangesOf } from '../nodes/facts.js';
@@ -19,9 +19,10 @@ export async function applyNodes(session: Session, { nodes }: NodeSetupPlan): Pr
   if (due.length === 0) return [...nodes];
   // Each node has a lock of its own. This keeps two runs from leaving each with half of the nodes.
   const onWait = (holder: string): void => session.onEvent?.({ type: 'node-lease-wait', holder });
-  const claim = { name: 'netloom-node-setup', timeoutMs: session.timeoutMs, onWait };
-  return withLease(session, claim, async (signal) => {
-    const leased = { ...session, signal };
+  const { kube, signal, timeoutMs } = session;
+  const claim = { namespace: 'kube-system', name: 'netloom-node-setup', timeoutMs, signal, onWait };
+  return withLease(kube, claim, async (stop) => {
+    const leased = { ...session, signal: stop };
     const results = await eachNode(leased, 'apply', due, async ({ name, facts, plan }) => {
       const request = await requestFor(session, session.tasksFor(facts), plan.digest);
       const report = await runJob(leased, name, request);

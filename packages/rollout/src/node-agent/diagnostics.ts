@@ -1,5 +1,5 @@
 import { NetloomError, type Diagnostic } from '@netloom/core';
-import { listed } from '../nodes/evictions.js';
+import { listed } from '@netloom/io/names';
 import type { NodeSetup } from './model.js';
 
 /** Each failure and warning once, with the names of the nodes that have it. */

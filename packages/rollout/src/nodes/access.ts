@@ -1,19 +1,6 @@
-import { NetloomError, valueAt } from '@netloom/core';
+import { NetloomError } from '@netloom/core';
+import { deniedRights, type Right } from '@netloom/kube';
 import type { Connection } from './resources.js';
-
-const REVIEWS = {
-  apiVersion: 'authorization.k8s.io/v1',
-  kind: 'SelfSubjectAccessReview',
-  plural: 'selfsubjectaccessreviews',
-  namespaced: false,
-};
-
-export interface Right {
-  readonly verb: string;
-  readonly group?: string;
-  readonly resource: string;
-  readonly subresource?: string;
-}
 
 export const DRAIN_RIGHTS: readonly Right[] = [
   { verb: 'get', resource: 'nodes' },
@@ -28,24 +15,11 @@ export async function requireRights(
   { kube, signal }: Connection,
   rights: readonly Right[],
 ): Promise<void> {
-  const denied = await Promise.all(
-    rights.map(async (right) => {
-      const { apiVersion, kind } = REVIEWS;
-      const review = {
-        apiVersion,
-        kind,
-        metadata: { name: '' },
-        spec: { resourceAttributes: right },
-      };
-      const answer = await kube.create({ resource: REVIEWS, name: 'review' }, review, { signal });
-      const what = [right.resource, right.subresource].filter(Boolean).join('/');
-      return valueAt(answer, 'status', 'allowed') ? [] : [`${right.verb} ${what}`];
-    }),
-  );
-  if (denied.flat().length === 0) return;
+  const denied = await deniedRights(kube, rights, { signal });
+  if (denied.length === 0) return;
   throw new NetloomError(
     'canary-forbidden',
-    `Nothing was changed. To drain nodes, RBAC must let you ${denied.flat().join(', ')}.`,
+    `Nothing was changed. To drain nodes, RBAC must let you ${denied.join(', ')}.`,
     { hint: 'Ask for the ClusterRole netloom-canary, which is in docs/rbac.md.' },
   );
 }

@@ -1,7 +1,8 @@
 import { NetloomError, type KubeObject } from '@netloom/core';
 import { sleep } from '@netloom/io/abort';
+import { listed } from '@netloom/io/names';
 import { isKubeError } from '@netloom/kube';
-import { adviceOn, findLosses, listed, nameOfPod } from './evictions.js';
+import { adviceOn, findLosses, nameOfPod } from './evictions.js';
 import { PODS, type Connection } from './resources.js';
 
 const POLL_MS = 250;

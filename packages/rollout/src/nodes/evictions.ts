@@ -1,5 +1,6 @@
 // Which pods a drain evicts, and what stands in its way.
 import { isRecord, valueAt, type KubeObject } from '@netloom/core';
+import { listed } from '@netloom/io/names';
 import { isReady, listAt } from './facts.js';
 
 export interface Obstacle {
@@ -9,15 +10,9 @@ export interface Obstacle {
 }
 
 export const DRAIN_CODES: readonly string[] = ['pod-without-controller', 'pod-local-data'];
-const MOST_NAMED = 10;
 
 export function nameOfPod({ metadata }: KubeObject): string {
   return `${metadata.namespace}/${metadata.name}`;
-}
-
-export function listed(names: readonly string[]): string {
-  const hidden = names.length - MOST_NAMED;
-  return names.slice(0, MOST_NAMED).join(', ') + (hidden > 0 ? ` and ${hidden} more` : '');
 }
 
 function controllerOf({ metadata }: KubeObject): string | undefined {

@@ -1,9 +1,9 @@
 import type { Plan } from '@netloom/addons';
 import { isNetloomError, messageOf, NetloomError } from '@netloom/core';
+import { listed } from '@netloom/io/names';
 import type { Kube } from '@netloom/kube';
 import { openProbe, type Probe, type ProbeReport } from '@netloom/probe';
 import { checkDrains, runCanary, type CanaryRun } from '../canary/canary.js';
-import { listed } from '../nodes/evictions.js';
 import {
   baselineOf,
   isBaseline,
