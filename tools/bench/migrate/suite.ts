@@ -1,12 +1,11 @@
 // Weave to Calico on three real nodes, with stand-in data planes, under load.
 import { deepStrictEqual, strictEqual } from 'node:assert';
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { MigrationResult } from '@netloom/rollout';
 import { PROVIDERS, startCluster } from '../../e2e/migration/testing/cluster.js';
 import { startLoad, startService } from '../../e2e/migration/testing/load.js';
 import { netloomImage, type NetloomImage } from '../../e2e/testing/lab/image.js';
-import { KUBE_LAB } from '../../e2e/testing/lab/kube-lab.js';
+import { installKubeLab } from '../../e2e/testing/lab/kube-lab.js';
 import { NETLOOM, type Figure } from '../figure.js';
 import { alternate, type Bench, type Suite } from '../suite.js';
 
@@ -16,8 +15,7 @@ interface Times {
 }
 
 export const migrate: Suite = async (bench) => {
-  for (const step of ['check', 'install'])
-    execFileSync(KUBE_LAB, [step], { stdio: ['ignore', 2, 2] });
+  installKubeLab();
   bench.progress('building the image');
   const image = await netloomImage(join(bench.scratch, 'netloom.tar'));
   const { [NETLOOM]: rounds = [] } = await alternate(bench, {

@@ -1,10 +1,9 @@
 // `netloom verify` against a kubectl script, on real nodes.
 import { deepStrictEqual, strictEqual } from 'node:assert';
-import { execFileSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import type { ProbeReport } from '@netloom/probe';
 import { command } from '../../e2e/testing/command.js';
-import { KUBE_LAB } from '../../e2e/testing/lab/kube-lab.js';
+import { installKubeLab, KUBE_LAB } from '../../e2e/testing/lab/kube-lab.js';
 import { BUSYBOX, startLab, type Lab } from '../../e2e/testing/lab/kubernetes.js';
 import { addRules } from '../../e2e/verify/testing/faults.js';
 import { alternate, type Bench } from '../suite.js';
@@ -25,9 +24,7 @@ export interface Times {
 
 export async function verifyThreeNodes(bench: Bench): Promise<Times> {
   bench.progress('starting three nodes');
-  for (const step of ['check', 'install']) {
-    execFileSync(KUBE_LAB, [step], { stdio: ['ignore', 2, 2] });
-  }
+  installKubeLab();
   const lab = await startLab({
     kubenet: true,
     proxy: 'iptables',

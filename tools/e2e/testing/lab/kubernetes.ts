@@ -29,6 +29,8 @@ export interface LabOptions {
   /** The entry of the built `netloom`, for a lab outside the tests. */
   readonly program?: string;
   readonly proxy?: 'iptables' | 'nftables';
+  /** Once it aborts, no more nodes boot. */
+  readonly signal?: AbortSignal;
 }
 
 export interface LabNode {
@@ -85,6 +87,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
   const write = (name: string, content: string) => writeBelow(`${directory}/files`, name, content);
 
   async function bootNode(name: string, ...flags: string[]): Promise<LabNode> {
+    options.signal?.throwIfAborted();
     await script('node', directory, name, ...flags);
     const host = Number(readFileSync(join(directory, 'nodes', name, 'host'), 'utf8'));
     const exec = script.with('exec', directory, name);

@@ -1,11 +1,10 @@
 // Runs once before all lab files.
-import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { bundleCli } from '../bundle.js';
-import { KUBE_LAB } from './kube-lab.js';
+import { installKubeLab } from './kube-lab.js';
 import { serveOpenStack } from './openstack-setup.js';
 
 declare module 'vitest' {
@@ -20,9 +19,7 @@ declare module 'vitest' {
 }
 
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
-  for (const step of ['check', 'install']) {
-    execFileSync(KUBE_LAB, [step], { stdio: ['ignore', 2, 2] });
-  }
+  installKubeLab();
   const folder = mkdtempSync(join(tmpdir(), 'netloom-bundle-'));
   // Ctrl-C skips a teardown function.
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));

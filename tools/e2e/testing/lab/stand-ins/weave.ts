@@ -12,7 +12,7 @@ const IMAGES = ['weave-kube', 'weave-npc'];
 const archives = IMAGES.map((name) =>
   join(process.env.NETLOOM_LAB_IMAGES ?? '/nowhere', `${name}.tar`),
 );
-const isReal = archives.every((path) => existsSync(path));
+export const isRealWeave = archives.every((path) => existsSync(path));
 
 const WEAVE: DataPlane = {
   name: 'weave',
@@ -34,7 +34,7 @@ rule filter FORWARD -i weave ! -o weave -m comment --comment stand-in
 touch /weavedb/weave-netdata.db`;
 
 export async function addWeaveImages(lab: Lab, nodes: readonly LabNode[]): Promise<void> {
-  if (isReal) {
+  if (isRealWeave) {
     // Weave names a peer after this, and the nodes would share the machine's. Their /etc is an overlay.
     const identify = 'hostname | md5sum | cut -c1-32 >/etc/machine-id';
     await Promise.all(nodes.map(({ exec }) => exec('sh', '-c', identify)));
