@@ -26,6 +26,11 @@ describe.runIf(process.platform === 'linux')('the single executable, with no Nod
     expect(read('opt/cni/bin/bridge')).toBe('bridge');
   });
 
+  it('completes a command line', async () => {
+    expect(await netloom('completion', 'zsh')).toContain('#compdef netloom');
+    expect(await netloom('complete', '--', 'rollb')).toMatch(/^rollback\t/);
+  });
+
   it('applies a cluster file', () => expectToApply((...files) => netloom(...applyArgs(...files))));
 
   it('loads outside plugins, ESM and CommonJS, and the packages that they import', async () => {

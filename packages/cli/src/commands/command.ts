@@ -18,6 +18,8 @@ export interface CommandSpec {
   /** The name and its arguments, such as `explain <option>` or `get addons`. */
   readonly usage: string;
   readonly aliases?: readonly string[];
+  /** All that its first argument may be. */
+  readonly choices?: readonly string[];
   readonly summary: string;
   readonly examples: readonly string[];
   flags(): Option[];

@@ -437,4 +437,12 @@ export const commands: readonly CommandSpec[] = [
     ],
     load: async () => (await import('./authoring/bump/index.js')).bump,
   },
+  {
+    usage: 'completion <shell>',
+    choices: ['bash', 'zsh', 'fish'],
+    summary: 'print the completion script for bash, zsh or fish',
+    examples: ['completion fish > ~/.config/fish/completions/netloom.fish'],
+    flags: () => [],
+    load: async () => (await import('./completion/script.js')).completion,
+  },
 ];

@@ -23,10 +23,12 @@ const EXAMPLES = [
   'explain weave.noMasqLocal',
 ];
 
-export function parse(argv: readonly string[], io: Pick<Io, 'stdout' | 'stderr'>): Parsed {
-  let parsed: Parsed = { exitCode: 0 };
-  const chosen = ['netloom'];
-
+/** The tree of commands. Only those that `argv` names get their flags. */
+export function createProgram(
+  argv: readonly string[],
+  io: Pick<Io, 'stdout' | 'stderr'>,
+  onParsed: (parsed: Parsed) => void,
+): Command {
   const program = new Command('netloom')
     .description("Makes a Kubernetes cluster's networking match its cluster file.")
     .version(version, '-V, --version', 'print the version')
@@ -49,15 +51,23 @@ export function parse(argv: readonly string[], io: Pick<Io, 'stdout' | 'stderr'>
       .description(command.summary)
       .addHelpText('after', examples(command.examples))
       .action(() => {
-        parsed = { command, flags: parser.optsWithGlobals(), args: parser.args };
+        onParsed({ command, flags: parser.optsWithGlobals(), args: parser.args });
       });
+    if (command.choices) parser.registeredArguments[0]?.choices(command.choices);
     // Declaring every command's flags would slow each start.
     const words = [command.usage.split(' ')[0], ...(command.aliases ?? [])];
     if (argv.some((word) => words.includes(word))) {
       command.flags().forEach((flag) => parser.addOption(flag));
     }
   }
+  return program;
+}
 
+export function parse(argv: readonly string[], io: Pick<Io, 'stdout' | 'stderr'>): Parsed {
+  let parsed: Parsed = { exitCode: 0 };
+  const chosen = ['netloom'];
+
+  const program = createProgram(argv, io, (result) => (parsed = result));
   for (const parent of [program, ...program.commands]) {
     parent.hook('preSubcommand', (_, next) => void chosen.push(next.name()));
   }

@@ -5,6 +5,9 @@ import { asksForJson, parse } from './parse.js';
 
 /** Runs one command line, without the program's name, and resolves to its exit code. */
 export async function run(argv: readonly string[], io: Io): Promise<number> {
+  if (argv[0] === 'complete' && argv[1] === '--') {
+    return (await import('./suggest.js')).suggest(argv.slice(2), io);
+  }
   const parsed = parse(argv, io);
   if ('exitCode' in parsed) return parsed.exitCode;
 
