@@ -97,6 +97,34 @@ it('takes the zone from the parameter, else from the topology', async () => {
   expect((await create(forced, lax.call)).accessibleTopology).toEqual([inZone(two)]);
 });
 
+it('logs each write to the cloud once, at the default level', async () => {
+  const nodeId = cloud.addServer('logged').id;
+  const start = driver.log().length;
+  cloud.clearRequests();
+  const { volumeId } = await create({ name: 'data\nmsg="forged"' });
+  await call('ControllerPublishVolume', { volumeId, nodeId, volumeCapability: FILESYSTEM });
+  await call('ControllerUnpublishVolume', { volumeId, nodeId });
+  await call('ControllerExpandVolume', { volumeId, capacityRange: { requiredBytes: 2 * GIB } });
+  const { snapshot } = await call('CreateSnapshot', { name: 'copy', sourceVolumeId: volumeId });
+  await call('DeleteSnapshot', snapshot);
+  await call('DeleteVolume', { volumeId });
+
+  const sent = cloud
+    .requests()
+    .filter(({ method, service }) => method !== 'GET' && service !== 'keystone');
+  const lines =
+    driver
+      .log()
+      .slice(start)
+      .match(/^.*Cloud write.*$/gm) ?? [];
+  const fields =
+    /^\S+ msg="Cloud write" what="\w+ .+" why=".+" for=".+" method="(\w+)" url=".+" status=20\d requestId="req-.+"$/;
+  expect(sent.length).toBeGreaterThanOrEqual(7);
+  expect(lines.map((line) => fields.exec(line)?.[1] ?? line)).toEqual(
+    sent.map(({ method }) => method),
+  );
+});
+
 it('confirms only what the volume can do', async () => {
   const { volumeId } = await create();
   const ask = (...volumeCapabilities: object[]) =>
