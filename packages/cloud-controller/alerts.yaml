@@ -1,4 +1,4 @@
-# Prometheus rules for `netloom cloud-controller`. Only the leader reports these metrics.
+# Prometheus rules for `netloom cloud-controller`. A replica that does not lead reports zeros.
 groups:
   - name: netloom
     rules:
@@ -29,7 +29,8 @@ groups:
           summary: The cloud has no route to the pods of {{ $value }} Nodes.
           description: Their event FailedToCreateRoute says why.
       - alert: NetloomRepeatedRepairs
-        expr: increase(netloom_cloud_repairs_total[1h]) > 10
+        # In how many five-minute spans of the hour. One repair, or one upgrade, can take many writes.
+        expr: count_over_time((increase(netloom_cloud_repairs_total[5m]) > 0)[1h:5m]) >= 4
         labels: { severity: warning }
         annotations:
           summary: Something keeps changing what the {{ $labels.loop }} loop manages.
@@ -42,7 +43,8 @@ groups:
           summary: '{{ $value }} cloud resources have outlived their Services.'
           description: Run `netloom cloud cleanup --orphans`.
       - alert: NetloomNoLeader
-        expr: absent(leader_election_master_status{name="cloud-controller-manager"} == 1)
+        # Whatever the Lease is called. Without an election there is no status, and the controller is at work.
+        expr: absent(netloom_nodes_uninitialized unless ignoring (name) leader_election_master_status == 0)
         for: 5m
         labels: { severity: critical }
         annotations:

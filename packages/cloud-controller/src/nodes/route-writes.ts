@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { CloudWrite } from '@netloom/core';
 import { NAMESPACES, reportWrite } from '../runtime/index.js';
 import type { NodeContext } from './context.js';
-import { conditionOf, type Node } from './node.js';
+import type { Node } from './node.js';
 
 const NAMED = 5;
 /** A route may stay for a while after its Node. Beyond this many, a departed Node's name is forgotten. */
@@ -11,6 +11,7 @@ const MOST_REMEMBERED = 10_000;
 /** Says for which Nodes each write of the route loop was made. Call the result before each sync. */
 export function createRouteReporter(
   context: NodeContext,
+  isRouted: (node: Node) => boolean,
 ): (nodes: readonly Node[]) => (write: CloudWrite) => void {
   const byRange = new Map<string, Node>();
   return (nodes) => {
@@ -41,12 +42,6 @@ export function createRouteReporter(
         context.recorder.record(NAMESPACES, { name: 'kube-system', uid: '' }, event);
     };
   };
-}
-
-export function isRouted(node: Node): boolean {
-  const condition: { status?: string; reason?: string } =
-    conditionOf(node, 'NetworkUnavailable') ?? {};
-  return condition.status === 'False' && condition.reason === 'RouteCreated';
 }
 
 function isUnchanged(before: Node | undefined, node: Node): boolean {

@@ -4,7 +4,7 @@ import { createPacer, createQueue, type Next } from '../runtime/index.js';
 import type { NodeContext } from './context.js';
 import { conditionOf, identityOf, isInitialised, type Node } from './node.js';
 import { networkPatch } from './patches.js';
-import { createRouteReporter, isRouted } from './route-writes.js';
+import { createRouteReporter } from './route-writes.js';
 
 const KEY = 'routes';
 
@@ -12,7 +12,10 @@ const KEY = 'routes';
 export async function runRoutes(context: NodeContext, routes: Routes): Promise<void> {
   const { nodes, signal, settings, timing, metrics } = context;
   const pace = createPacer(context);
-  const reporterFor = createRouteReporter(context);
+  /** By UID, as of the last sync. A Node's condition cannot tell, since a CNI may have set it. */
+  let routed: ReadonlySet<string> | undefined;
+  const isRouted = (node: Node): boolean => routed?.has(node.uid) ?? wasRoutedByUs(node);
+  const reporterFor = createRouteReporter(context, isRouted);
   let gathering = false;
   metrics.onScrape(() =>
     metrics.unroutedNodes.set(
@@ -31,6 +34,12 @@ export async function runRoutes(context: NodeContext, routes: Routes): Promise<v
       };
       const onWrite = context.isDryRun ? undefined : reporterFor([...asked.values()]);
       const results = await routes.sync(wanted, { signal, onWrite });
+      routed = new Set(
+        results
+          .flatMap(({ node, failure }) => (failure === undefined && asked.get(node)) || [])
+          .filter(isRoutable)
+          .map(({ uid }) => uid),
+      );
       const outcomes = await Promise.allSettled(
         results.map((result) =>
           context.inTurn(() => report(context, asked.get(result.node), result)),
@@ -59,6 +68,12 @@ function toRouted(node: Node): RoutedNode {
 
 function isRoutable(node: Node): boolean {
   return isInitialised(node) && node.podCIDRs.length > 0;
+}
+
+function wasRoutedByUs(node: Node): boolean {
+  const condition: { status?: string; reason?: string } =
+    conditionOf(node, 'NetworkUnavailable') ?? {};
+  return condition.status === 'False' && condition.reason === 'RouteCreated';
 }
 
 function matters(before: Node | undefined, after: Node | undefined): boolean {

@@ -29,20 +29,11 @@ export function reportWrite(
     status,
     requestId,
   });
-  if (status === undefined || status >= 300) return undefined;
-  const done = `${what}${requestId ? ` (${requestId})` : ''}`;
-  if (!isRepair)
-    return write.deletes
-      ? {
-          type: 'Normal',
-          reason: 'DeletedInCloud',
-          message: `Asked the cloud to ${done}, since ${why}.`,
-        }
-      : undefined;
-  metrics.repairs.inc({ loop });
+  if (status === undefined || status >= 300 || !(isRepair || write.deletes)) return undefined;
+  if (isRepair) metrics.repairs.inc({ loop });
   return {
     type: 'Normal',
-    reason: 'RepairedInCloud',
-    message: `Repaired a change in the cloud: ${done}.`,
+    reason: isRepair ? 'RepairedInCloud' : 'DeletedInCloud',
+    message: `Asked the cloud to ${what}${requestId ? ` (${requestId})` : ''}, since ${why}.`,
   };
 }

@@ -42,8 +42,6 @@ export async function runServices(
   const reading = new Set<string>();
   const passes = new Map<string, RunningReconcile>();
 
-  followTroubles(runtime.metrics, tracked);
-
   async function sync(key: string): Promise<Next> {
     const pass: RunningReconcile = { cancel: new AbortController() };
     passes.set(key, pass);
@@ -138,6 +136,7 @@ export async function runServices(
     }
   });
   const services = createCache(runtime, runtime.cluster, SERVICES, toService);
+  followTroubles(runtime.metrics, services, tracked);
   const sweep = createSweep(runtime, context, {
     provider: records && balancers.sweep,
     services,

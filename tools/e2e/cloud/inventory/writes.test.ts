@@ -17,7 +17,7 @@ const { world } = scene;
 beforeEach(async () => void (cloud = await startCloud()));
 afterEach(() => cloud.stop());
 
-async function start(timing = {}) {
+async function start(timing = {}, options = {}) {
   const serving = { port: 0, address: '127.0.0.1', openPaths: ['/metrics'] };
   const controller = await world.start({
     cloud: openstack,
@@ -25,6 +25,7 @@ async function start(timing = {}) {
     env: {},
     serving,
     timing,
+    ...options,
   });
   const { port } = await controller.untilLogged('Serving');
   const metrics = () =>
@@ -50,6 +51,8 @@ const eventsOf = async (object: KubeObject) =>
 
 it('logs each write once, and raises an event for a repair and for a deletion', async () => {
   const [a, b] = await Promise.all([addNode('a', '100.96.1.0/24'), addNode('b', '100.96.2.0/24')]);
+  const conditions = [{ type: 'NetworkUnavailable', status: 'False', reason: 'CalicoIsUp' }];
+  await world.patchNode('a', { status: { conditions } });
   const controller = await start({ routeResyncMs: 100 });
   await eventually(controller.metrics).toMatch(
     /^netloom_nodes_uninitialized 0$[^]*^netloom_nodes_unrouted 0$/m,
@@ -102,13 +105,15 @@ it('counts what hurts, under the names that the alerts use', async () => {
   ]);
   await scene.createService('bad', 80, { [`${PREFIX}class`]: 'gold' });
   cloud.inject({ service: 'octavia', method: 'POST', reply: 'hang' });
-  const { metrics } = await start({ sweepMs: 50 });
+  const { metrics } = await start({ sweepMs: 50 }, { serviceConcurrency: 1 });
   await eventually(metrics).toContain('netloom_nodes_uninitialized 1');
+  await eventually(metrics).toContain('netloom_services{state="failing"} 1');
   await scene.createService('slow');
+  await scene.createService('queued', 81);
   for (const sample of [
     /^netloom_service_unready_seconds\{object="default\/bad",state="failing"\} \d/m,
     /^netloom_service_unready_seconds\{object="default\/slow",state="pending"\} \d/m,
-    /^netloom_services\{state="failing"\} 1$/m,
+    /^netloom_service_unready_seconds\{object="default\/queued",state="pending"\} \d/m,
     /^netloom_nodes_unrouted 1$/m,
     /^netloom_cloud_orphans 3$/m,
   ])
