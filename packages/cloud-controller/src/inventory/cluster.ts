@@ -34,12 +34,13 @@ export async function readUsage(
   kube: Kube,
   signal: AbortSignal | undefined,
 ): Promise<ClusterUsage> {
-  const services = (await kube.list(SERVICES, { signal }))
-    .map(toService)
-    .filter((service) => wantsBalancer(service) || awaitsCleanup(service));
+  const all = (await kube.list(SERVICES, { signal })).map(toService);
+  const ours = all.filter((service) => wantsBalancer(service) || awaitsCleanup(service));
+  // Another controller may have taken over what we made.
+  const theirs = all.filter(({ desired }) => desired.balancedBy === 'another class');
   return {
-    services: new Set(services.map(keyOf)),
-    references: new Set(services.flatMap(referencesOf)),
+    services: new Set(ours.map(keyOf)),
+    references: new Set([...ours, ...theirs].flatMap(referencesOf)),
   };
 }
 

@@ -8,6 +8,7 @@ const pairSchema = z.object({ ip_address: z.string(), mac_address: z.string().op
 export const portSchema = z.object({
   id: z.string(),
   device_id: z.string(),
+  device_owner: z.string().nullish(),
   network_id: z.string(),
   mac_address: z.string(),
   status: z.string(),

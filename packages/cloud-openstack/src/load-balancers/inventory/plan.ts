@@ -1,10 +1,16 @@
 // What a cleanup does with each resource. The same rules decide the plan, and each step just before it is taken.
 import type { CleanupStep, ClusterUsage, InventoryItem } from '@netloom/core/cloud';
-import { addressMark, holdMark, isExternalName, isInTreeName } from '../model/index.js';
+import { addressMark, holdMark, inTreeName, isExternalName, isInTreeName } from '../model/index.js';
 import { keptAddressMark, parseExternalName, pathOf, readAddressMark } from '../model/index.js';
-import type { FoundBalancer, Mark, Operation, ServiceIdentity } from '../model/index.js';
+import type {
+  FoundBalancer,
+  FoundListener,
+  Mark,
+  Operation,
+  ServiceIdentity,
+} from '../model/index.js';
 import { addressItem, balancerItem, groupItem, looseRules, marksOn, portItem } from './snapshot.js';
-import type { Address, Group, ProjectPort, Snapshot } from './snapshot.js';
+import type { Address, Evidence, Group, ProjectPort, Snapshot } from './snapshot.js';
 
 /** Whose resources may go. With no usage, the whole cluster is gone. */
 export interface Gone {
@@ -14,7 +20,7 @@ export interface Gone {
 
 export interface PlannedStep extends CleanupStep {
   readonly operations?: readonly Operation[];
-  /** A load balancer's operations depend on its listeners, which are read when its turn comes. */
+  /** In place of operations, since its last tags are read between two of them. */
   readonly balancer?: FoundBalancer;
 }
 
@@ -22,7 +28,7 @@ export const isGone = ({ clusterUid, usage }: Gone, service: InventoryItem['serv
   service?.clusterUid === clusterUid && !usage?.services.has(pathOf(service));
 
 /** Addresses go first, while their load balancer still shows whether they are shared or to be kept. */
-export function planSteps(snapshot: Snapshot, gone: Gone): PlannedStep[] {
+export function planSteps(snapshot: Evidence, gone: Gone): PlannedStep[] {
   const balancers = snapshot.balancers.flatMap((one) => planBalancer(one, snapshot, gone) ?? []);
   const deleted = balancers.filter(({ action }) => action === 'delete').map(({ item }) => item.id);
   const rest = { ...snapshot, deleted, gone };
@@ -44,7 +50,7 @@ const keep = (item: InventoryItem, note: string): PlannedStep => ({ action: 'kee
 
 function planBalancer(
   balancer: FoundBalancer,
-  { addresses }: Snapshot,
+  { addresses, listeners }: Evidence,
   gone: Gone,
 ): PlannedStep | undefined {
   const marks = marksOn(balancer);
@@ -58,6 +64,9 @@ function planBalancer(
 
   if (marks.some(({ clusterUid }) => clusterUid !== gone.clusterUid) || hasNewerMark(balancer))
     return keep(item, 'It also has the mark of another cluster, or of a newer Netloom.');
+  const namesakes = balancer.tags.filter((tag) => isTagOf(leaving, tag));
+  if (namesakes.length > new Set(leaving.map(pathOf)).size)
+    return keep(item, `Its tags name more than one cluster: ${namesakes.join(', ')}.`);
   const guests = balancer.tags.filter((tag) => isExternalName(tag) && !isTagOf(leaving, tag));
   const others = [
     ...marks.filter((mark) => !leaving.includes(mark)).map(pathOf),
@@ -67,14 +76,16 @@ function planBalancer(
     return stays(`It is shared with ${[...new Set(others)].join(', ')}. ${parts}`);
   if (!isExternalName(balancer.name) && !isInTreeName(balancer.name))
     return stays(`Someone made it by hand. ${parts}`);
+  if (!listeners.get(balancer.id)?.every((one) => isListenerOf(leaving, balancer, one)))
+    return stays(`It has listeners of someone else's. ${parts}`);
   // A guest that came while the controller was down has left no mark yet.
   const names = [balancer.id, balancer.vip.address, ip?.floating_ip_address ?? ''];
   if (names.some((name) => gone.usage?.references.has(name)))
     return keep(item, 'Another Service names it, or its address.');
-  const isTheirs = ip && !readAddressMark(ip.description ?? '');
-  const note = isTheirs
-    ? `Floating IP ${ip.floating_ip_address} has no mark, and stays.`
-    : undefined;
+  const note =
+    ip && !readAddressMark(ip.description ?? '')
+      ? `Floating IP ${ip.floating_ip_address} has no mark, and stays.`
+      : undefined;
   return { action: 'delete', item, balancer, note };
 }
 
@@ -85,6 +96,20 @@ const hasNewerMark = ({ tags }: FoundBalancer): boolean =>
 export function isTagOf(marks: readonly Mark[], tag: string): boolean {
   return marks.some((mark) => parseExternalName(tag)?.path === pathOf(mark));
 }
+
+/** As upstream has it, the owner also has the listeners that bear no tag at all. */
+export function isListenerOf(
+  marks: readonly Mark[],
+  { name }: FoundBalancer,
+  { tags = [] }: FoundListener,
+): boolean {
+  if (tags.length > 0) return tags.some((tag) => isTagOf(marks, tag));
+  return isTagOf(marks, name) || marks.some((mark) => inTreeName(identityOf(mark)) === name);
+}
+
+/** The Services of this load balancer that have had `keep-floatingip`. */
+export const keepersOn = (balancer: FoundBalancer): Mark[] =>
+  marksOn(balancer).filter((mark) => balancer.tags.includes(holdMark(mark, 'keep')));
 
 function planAddress(
   ip: Address,
@@ -101,11 +126,8 @@ function planAddress(
     operations: [{ kind: 'mark-floating-ip', ...change, description }],
   });
   const isKept = balancers.some((one) =>
-    marksOn(one).some(
-      (own) =>
-        own.clusterUid === mark.clusterUid &&
-        pathOf(own) === pathOf(mark) &&
-        one.tags.includes(holdMark(own, 'keep')),
+    keepersOn(one).some(
+      (keeper) => isGone(gone, keeper) && (one === holder || pathOf(keeper) === pathOf(mark)),
     ),
   );
   if (isKept)
@@ -126,7 +148,9 @@ function planAddress(
   }
   if (gone.usage?.references.has(ip.floating_ip_address))
     return keep(item, 'Another Service names it.');
-  return { action: 'delete', item, operations: [{ kind: 'delete-floating-ip', ...change }] };
+  // Release 1.0.0 wrote no tag for keep-floatingip, and the tag goes if someone deletes the load balancer.
+  const note = 'The address is given up for good. To keep it, first change its description.';
+  return { action: 'delete', item, note, operations: [{ kind: 'delete-floating-ip', ...change }] };
 }
 
 export function identityOf({ clusterUid, ...service }: Mark, clusterName = ''): ServiceIdentity {

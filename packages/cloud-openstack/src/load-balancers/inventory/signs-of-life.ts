@@ -1,24 +1,22 @@
 // Nothing can prove that a cluster is gone. These are the signs that it is not.
-import { mapConcurrently } from '../../client/index.js';
-import { serverPages, type Server } from '../../instances/index.js';
-import { portsHolding } from '../../network/index.js';
+import { serverPages } from '../../instances/index.js';
+import { canonical, portsHolding } from '../../network/index.js';
 import type { ReconcileContext } from '../model/index.js';
-import { groupItem, marksOn, type Snapshot } from './snapshot.js';
+import { groupItem, type Evidence } from './snapshot.js';
 
 const NAMED = 3;
 
 export async function signsOfLife(
   context: ReconcileContext,
-  { balancers, groups, ports }: Snapshot,
+  { listeners, groups, ports }: Evidence,
   clusterUid: string,
 ): Promise<string[]> {
-  const own = balancers.filter((one) =>
-    marksOn(one).some((mark) => mark.clusterUid === clusterUid),
-  );
-  const members = await mapConcurrently(own, async ({ id }) =>
-    (await context.backend.listeners(id, context))
-      .flatMap(({ pool }) => pool?.members ?? [])
-      .map(({ address }) => ({ address, balancerId: id })),
+  const balancerAt = new Map(
+    [...listeners].flatMap(([id, own]) =>
+      own
+        .flatMap(({ pool }) => pool?.members ?? [])
+        .map(({ address }) => [canonical(address), id] as const),
+    ),
   );
   const groupIds = groups
     .filter((one) => groupItem(one)?.service?.clusterUid === clusterUid)
@@ -26,28 +24,28 @@ export async function signsOfLife(
   const guarded = ports.filter(({ security_groups }) =>
     security_groups?.some((id) => groupIds.includes(id)),
   );
-  const addresses = [...new Set(members.flat().map(({ address }) => address))];
-  if (addresses.length + guarded.length === 0) return [];
+  if (balancerAt.size + guarded.length === 0) return [];
 
-  const servers: Server[] = [];
-  for await (const page of serverPages(context, undefined)) servers.push(...page);
-  // Nova's list of addresses can lag behind Neutron's.
-  const holders = await portsHolding(context, addresses);
-  const signs = servers.flatMap((server) => {
-    const held = [
-      ...Object.values(server.addresses).flatMap((list) => list.map(({ addr }) => addr)),
-      ...holders
-        .filter(({ device_id }) => device_id === server.id)
-        .flatMap(({ fixed_ips }) => fixed_ips.map(({ ip_address }) => ip_address)),
-    ];
-    const member = members.flat().find(({ address }) => held.includes(address));
-    const name = `Server ${server.name} (${server.id})`;
+  const servers = new Map<string, { name: string; held: string[] }>();
+  for await (const page of serverPages(context, undefined)) {
+    for (const { id, name, addresses } of page) {
+      const held = Object.values(addresses).flatMap((list) => list.map(({ addr }) => addr));
+      servers.set(id, { name: `Server ${name} (${id})`, held });
+    }
+  }
+  // Nova's addresses can lag behind Neutron's. It also leaves out the servers of another project, or of a cell that is down.
+  const holders = await portsHolding(context, [...balancerAt.keys()]);
+  for (const { device_id: id, device_owner, fixed_ips } of [...holders, ...guarded]) {
+    if (id && !servers.has(id) && device_owner?.startsWith('compute:'))
+      servers.set(id, { name: `Server ${id}`, held: [] });
+    servers.get(id)?.held.push(...fixed_ips.flatMap(({ ip_address }) => ip_address ?? []));
+  }
+  const signs = [...servers].flatMap(([id, { name, held }]) => {
+    const member = held.map(canonical).find((address) => balancerAt.has(address));
     if (member)
-      return [
-        `${name} has the address ${member.address}, a member of load balancer ${member.balancerId}.`,
-      ];
-    const isGuarded = guarded.some(({ device_id }) => device_id === server.id);
-    return isGuarded ? [`${name} is in one of the cluster's security groups.`] : [];
+      return `${name} has the address ${member}, a member of load balancer ${balancerAt.get(member)}.`;
+    const isGuarded = guarded.some(({ device_id }) => device_id === id);
+    return isGuarded ? `${name} is in one of the cluster's security groups.` : [];
   });
   const more = signs.length > NAMED ? [`So it is with ${signs.length - NAMED} more servers.`] : [];
   const remedy =

@@ -9,7 +9,8 @@ import {
   ruleSchema,
 } from '../../network/index.js';
 import { ADDRESS, BALANCER, GROUP, PORT, RULE } from '../lost-creates/intents.js';
-import { readAddressMark, readServiceMark, type FoundBalancer, type Mark } from '../model/index.js';
+import { readAddressMark, readServiceMark } from '../model/index.js';
+import type { FoundBalancer, FoundListener, Mark } from '../model/index.js';
 import { describeRule } from '../reconcile/wording.js';
 
 const shown = { status: z.string().nullish(), created_at: z.string().nullish() };
@@ -21,6 +22,7 @@ const datedGroupSchema = groupSchema.extend({
 });
 const datedPortSchema = portSummarySchema.extend({
   ...shown,
+  device_owner: z.string().nullish(),
   security_groups: z.array(z.string()).nullish(),
   allowed_address_pairs: z.array(z.object({ ip_address: z.string() })).nullish(),
 });
@@ -39,6 +41,11 @@ export interface Snapshot {
   readonly addresses: readonly Address[];
   readonly ports: readonly ProjectPort[];
   readonly groups: readonly Group[];
+}
+
+/** With the listeners of each load balancer that may go, by its ID. Without them, it stays. */
+export interface Evidence extends Snapshot {
+  readonly listeners: ReadonlyMap<string, readonly FoundListener[]>;
 }
 
 export const marksOn = ({ tags }: FoundBalancer): Mark[] =>
@@ -76,7 +83,7 @@ export function portItem(
 }
 
 export const groupItem = (group: Group): InventoryItem | undefined =>
-  marked(GROUP, group, `${group.security_group_rules.length} rules`);
+  marked(GROUP, group, `rules: ${group.security_group_rules.length}`);
 
 /** A rule in its Service's own group goes with that group, and is no item of its own. */
 export function looseRules(group: Group): { rule: FoundRule; item: InventoryItem }[] {
