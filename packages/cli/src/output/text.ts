@@ -86,6 +86,11 @@ export function heading(...titles: readonly string[]): Span[] {
   return titles.map((title) => styled('bold', title));
 }
 
+/** Nothing, if there are no lines. */
+export function section(title: string, lines: readonly Line[]): Line[] {
+  return lines.length > 0 ? [heading(title), ...indent(lines)] : [];
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }

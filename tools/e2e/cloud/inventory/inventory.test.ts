@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import {
   create,
+  gatewayError,
   getServer,
   inventory,
+  LBAAS,
   listenersOf,
   listNeutron,
+  settled,
   startCloud,
 } from '@netloom/openstack-sim';
 import type { FloatingIp, SimulatedCloud } from '@netloom/openstack-sim';
@@ -28,6 +31,7 @@ const writes = () =>
   cloud.requests().filter(({ method, service }) => method !== 'GET' && service !== 'keystone');
 const addresses = () => listNeutron<FloatingIp>(cloud, 'floatingips');
 const orphans = async () => (await json(['list', '--orphans'])).resources;
+const KEEP = { [`${PREFIX}keep-floatingip`]: 'true' };
 const addNode = (podCIDRs?: string[]) =>
   world.addNode('a', {
     initialised: true,
@@ -133,8 +137,21 @@ describe('list', () => {
       code: 0,
       stderr: expect.stringContaining('lacks load balancers'),
     });
-    expect((await run(CLEAN)).code).toBe(1);
+    expect(await run(CLEAN)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^error: Octavia .* 403 .*\n$/),
+    });
     expect(writes()).toEqual([]);
+  });
+
+  it('does not say that there is nothing, where it could not look', async () => {
+    const reply = { status: 403, body: { faultcode: 'Client', faultstring: '\x1b[2JNo.' } };
+    cloud.inject({ service: 'octavia', path: 'loadbalancers', times: Infinity, reply });
+    const { stdout, stderr } = await run(['list', '--orphans']);
+    expect(stdout).toBe('No orphans are known.\n');
+    expect(stderr).toMatch(/lacks load balancers.*No\./);
+    expect(stderr).not.toContain('\x1b');
+    expect((await run(['list'])).stdout).toContain('that could be listed');
   });
 });
 
@@ -174,7 +191,7 @@ describe('cleanup', () => {
 
   it('spares an address that was to be kept, or that someone has put to use', async () => {
     const [kept, moved] = await Promise.all([
-      serve('kept', node, { annotations: { [`${PREFIX}keep-floatingip`]: 'true' } }),
+      serve('kept', node, { annotations: KEEP }),
       serve('moved', node),
     ]);
     const { id } = (await addresses()).find((ip) => ip.floating_ip_address === moved.address)!;
@@ -190,6 +207,77 @@ describe('cleanup', () => {
     expect(await orphans()).toMatchObject([{ id }]);
   });
 
+  it('keeps the tag that spares an address, until that has lost its mark', async () => {
+    const { address } = await serve('web', node, { annotations: KEEP });
+    await vanish('web');
+    const reply = { status: 403, body: { NeutronError: { type: 'Denied', message: 'No.' } } };
+    cloud.inject({ method: 'PUT', path: 'floatingips', reply });
+    expect((await run(CLEAN)).code).toBe(1);
+    expect((await run(CLEAN)).code).toBe(0);
+    expect(await addresses()).toMatchObject([{ floating_ip_address: address }]);
+    expect(await orphans()).toEqual([]);
+  });
+
+  it('spares an address that a guest wanted kept', async () => {
+    const { id, address } = await serve('web', node);
+    const annotations = { ...KEEP, [`${PREFIX}load-balancer-id`]: id };
+    await serve('guest', node, { port: 443, annotations });
+    await Promise.all([vanish('web'), vanish('guest')]);
+    expect((await run(CLEAN)).code).toBe(0);
+    expect(await addresses()).toMatchObject([{ floating_ip_address: address, port_id: null }]);
+  });
+
+  it('says how to keep an address whose Service left no word', async () => {
+    await serve('web', node);
+    await vanish('web');
+    const { stdout } = await run(['cleanup', '--orphans']);
+    expect(stdout).toMatch(/delete +floating IP.*\n.*To keep it, first change its description/);
+  });
+
+  it('spares a load balancer, and its address, for a listener that someone added', async () => {
+    const { id } = await serve('web', node);
+    const listener = { loadbalancer_id: id, protocol: 'TCP', protocol_port: 22, tags: ['ssh'] };
+    await cloud.member.octavia.post(`${LBAAS}/listeners`, { listener });
+    await settled(cloud, id);
+    await vanish('web');
+    expect((await run(CLEAN)).code).toBe(0);
+    expect(await addresses()).toMatchObject([{ port_id: expect.any(String) }]);
+    expect(await listenersOf(cloud, id)).toMatchObject([{ protocol_port: 22 }]);
+  });
+
+  it("spares a load balancer that another cluster's Service of the same name shares", async () => {
+    const { id } = await serve('web', node);
+    const tags = [...(await settled(cloud, id))!.tags!, 'kube_service_green_default_web'];
+    await cloud.member.octavia.put(`${LBAAS}/loadbalancers/${id}`, { loadbalancer: { tags } });
+    await settled(cloud, id);
+    await vanish('web');
+    expect((await run(CLEAN)).code).toBe(0);
+    expect([await listenersOf(cloud, id), await addresses()]).toMatchObject([[{}], [{}]]);
+  });
+
+  it('is blocked by a server that Neutron knows, and Nova does not list', async () => {
+    const clusterUid = randomUUID();
+    await serve('web', node, { clusterUid });
+    const reply = { status: 200, body: { servers: [] } };
+    cloud.inject({ service: 'nova', path: 'servers/detail', times: Infinity, reply });
+    cloud.clearRequests();
+    const found = await json(['cleanup', '--cluster-uid', clusterUid, '--yes'], unreachable());
+    expect([found.error?.code, writes()]).toEqual(['plan-blocked', []]);
+    expect(found.diagnostics).toMatchObject([{ code: 'cluster-unreachable' }]);
+  });
+
+  it('goes on when the volumes cannot be listed', async () => {
+    await serve('web', node);
+    await vanish('web');
+    const reply = gatewayError(404);
+    cloud.inject({ service: 'cinder', path: 'volumes', times: Infinity, reply });
+    expect(await run(CLEAN)).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Routes and volumes are not shown'),
+    });
+    expect(await addresses()).toEqual([]);
+  });
+
   it.each([
     ['has its name', 'web', () => [{}, {}]],
     [
@@ -201,6 +289,14 @@ describe('cleanup', () => {
       'names its address',
       'new',
       ({ address }: { address: string }) => [{}, { loadBalancerIP: address }],
+    ],
+    [
+      'has another class, and names its ID',
+      'new',
+      ({ id }: { id: string }) => [
+        { 'example.com/id': id },
+        { loadBalancerClass: 'example.com/lb' },
+      ],
     ],
   ])('spares a load balancer when a Service that is not served yet %s', async (_, name, asks) => {
     const web = await serve('web', node);

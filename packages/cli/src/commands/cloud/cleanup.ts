@@ -1,12 +1,13 @@
 import { applyCloudCleanup, listCloudResources, planCloudCleanup } from '@netloom/cloud-controller';
-import { NetloomError, type CleanupStep, type CloudProvider, type CloudWrite } from '@netloom/core';
+import { messageOf, NetloomError } from '@netloom/core';
+import type { CleanupStep, CloudProvider, CloudWrite } from '@netloom/core';
 import { formatCleanup, formatResults, ownerOf } from '../../output/cloud/cleanup.js';
 import { formatRecord } from '../../output/log.js';
 import { count, type Line } from '../../output/text.js';
 import { withCluster } from '../cluster.js';
 import type { Invocation } from '../command.js';
 import { obtainApproval } from '../confirm.js';
-import { withCloud, withClusterIfAny, type CloudFlags } from './session.js';
+import { warn, withCloud, withClusterIfAny, type CloudFlags } from './session.js';
 
 interface Flags extends CloudFlags {
   readonly orphans?: boolean;
@@ -26,7 +27,9 @@ export function cloudCleanup(invocation: Invocation<Flags>): Promise<number> {
   return withCloud(invocation, (cloud) =>
     clusterUid === undefined
       ? withCluster(invocation.flags, (kube) => cleanUp(invocation, cloud, { kube }))
-      : withClusterIfAny(invocation, (kube) => cleanUp(invocation, cloud, { kube, clusterUid })),
+      : withClusterIfAny(invocation, 'only the cloud can show that it still runs', (kube) =>
+          cleanUp(invocation, cloud, { kube, clusterUid }),
+        ),
   );
 }
 
@@ -38,10 +41,14 @@ async function cleanUp(
   const { flags, io, output } = invocation;
   const { signal } = io;
   output.progress('Reading the cloud');
-  const [plan, listed] = await Promise.all([
-    planCloudCleanup(cloud, target, { signal }),
-    listCloudResources(cloud, { kube: target.clusterUid ? undefined : target.kube, signal }),
-  ]);
+  const plan = await planCloudCleanup(cloud, target, { signal });
+  const kube = target.clusterUid ? undefined : target.kube;
+  const listed = await listCloudResources(cloud, { kube, signal }).catch((error: unknown) => {
+    // No step rests on this list.
+    signal.throwIfAborted();
+    warn(invocation, 'list-incomplete', `Routes and volumes are not shown. ${messageOf(error)}`);
+    return { resources: [] };
+  });
   const unmarked = listed.resources.filter(
     ({ kind, owner, orphan }) => !owner && (target.clusterUid ? true : orphan && kind !== 'volume'),
   );

@@ -42,22 +42,30 @@ export async function withCloud<T>(
   return use(cloud).finally(() => cloud.close());
 }
 
-/** Gives `use` the cluster if it answers, and otherwise the reason why there is none. */
+export function warn({ output }: Invocation, code: string, message: string): void {
+  output.diagnose([{ severity: 'warning', code, message }]);
+}
+
+/** Gives `use` the cluster if it answers. If not, it warns of the `outcome`. */
 export async function withClusterIfAny<T>(
-  { flags: { kubeconfig, context }, io, output }: Invocation,
-  use: (kube: Kube | undefined, lack?: string) => Promise<T>,
+  invocation: Invocation,
+  outcome: string,
+  use: (kube?: Kube) => Promise<T>,
 ): Promise<T> {
+  const { flags, io, output } = invocation;
   let kube: Kube | undefined;
   const timeout = AbortSignal.timeout(ANSWER_MS);
   try {
-    kube = await connect({ kubeconfig, context });
+    kube = await connect({ kubeconfig: flags.kubeconfig, context: flags.context });
     output.progress(`Reading ${kube.server}`);
     await kube.version({ signal: AbortSignal.any([io.signal, timeout]) });
   } catch (error) {
     kube?.close();
     io.signal.throwIfAborted();
     if (!timeout.aborted && !isNetloomError(error)) throw error;
-    return use(undefined, timeout.aborted ? `${kube?.server} does not answer.` : messageOf(error));
+    const cause = timeout.aborted ? `${kube?.server} does not answer.` : messageOf(error);
+    warn(invocation, 'cluster-unreachable', `There is no cluster to ask, so ${outcome}. ${cause}`);
+    return use();
   }
   return use(kube).finally(() => kube.close());
 }

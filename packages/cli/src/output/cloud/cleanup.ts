@@ -2,9 +2,9 @@ import type { applyCloudCleanup, CloudResource, planCloudCleanup } from '@netloo
 import type { CleanupStep, InventoryItem } from '@netloom/core';
 import {
   count,
-  heading,
   indent,
   paragraphs,
+  section,
   styled,
   table,
   type Line,
@@ -40,8 +40,6 @@ export function formatCleanup(
     row,
     ...(steps[index]?.note ? indent([[steps[index].note]], 8) : []),
   ]);
-  const section = (title: string, body: Line[]): Line[] =>
-    body.length > 0 ? [heading(title), ...indent(body)] : [];
   return paragraphs([
     section(
       'Blocked:',

@@ -5,6 +5,7 @@ import {
   heading,
   indent,
   paragraphs,
+  section,
   styled,
   table,
   type Line,
@@ -22,8 +23,6 @@ export function formatDescription({
   problems,
 }: ServiceDescription): Line[] {
   const { namespace, name, ports, addresses } = service;
-  const section = (title: string, lines: Line[]): Line[] =>
-    lines.length > 0 ? [heading(title), ...indent(lines)] : [];
   return paragraphs([
     [
       [
