@@ -45,10 +45,10 @@ describe('examples/gitops', { timeout: 180_000 }, () => {
         expect(change(before)).not.toBe(before);
         writeFileSync(join(folder, file), change(before));
       },
-      async build() {
+      async build(stderr = '') {
         const flags = ['--out', join(folder, 'network'), '--layout', 'kustomize'];
         const rendered = await cli(['render', '-f', join(folder, 'cluster.yaml'), ...flags]);
-        expect(rendered).toMatchObject({ code: 0, stderr: '' });
+        expect(rendered).toMatchObject({ code: 0, stderr });
         const objects = documentsOf<KubeObject>(await kubectl('kustomize', folder));
         const find = (kind: string) => objects.find((object) => object.kind === kind);
         const pod = valueAt(find('DaemonSet'), 'spec', 'template');
@@ -94,6 +94,7 @@ describe('examples/gitops', { timeout: 180_000 }, () => {
 
     const ours = JSON.stringify({ patches: [{ target, json }] });
     edit('cluster.yaml', (text) => `${text}  netloom: ${ours}\n`);
-    expect((await build()).checksum).not.toBe(checksum);
+    const warning = expect.stringMatching(/^warning: mtu has no effect/);
+    expect((await build(warning)).checksum).not.toBe(checksum);
   });
 });
