@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import tsconfig from './tsconfig.json' with { type: 'json' };
 import { skipWithoutData } from './tools/test-support/skip-without-data.js';
+import { SlowFirst } from './tools/test-support/slow-first.js';
 
 // Our packages load from source, by the same names as in the compiler. The first match wins.
 const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path = '']]) => ({
@@ -17,6 +18,7 @@ export default defineConfig({
     // The first control plane may have to download its binaries.
     hookTimeout: 300_000,
     maxWorkers: 2,
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         extends: true,
@@ -25,6 +27,9 @@ export default defineConfig({
           include: ['{packages,tools}/**/*.test.ts'],
           exclude: [...ignored, '**/*.{guest,install,kops,lab,migrations}.test.ts'],
           isolate: false,
+          // These wait for servers and timers so much that two workers leave two cores half idle.
+          maxWorkers: 4,
+          sequence: { groupOrder: 1 },
           // A larger young generation saves a tenth of the CPU.
           execArgv: ['--max-semi-space-size=64'],
           setupFiles: 'tools/test-support/fresh-file.ts',
@@ -54,7 +59,7 @@ export default defineConfig({
           globalSetup: 'tools/e2e/testing/lab/setup.ts',
           // One lab keeps two cores busy, so each runs alone, after any other project.
           maxWorkers: 1,
-          sequence: { groupOrder: 1 },
+          sequence: { groupOrder: 2 },
           testTimeout: 180_000,
           expect: { poll: { timeout: 60_000, interval: 300 } },
         },
@@ -67,7 +72,7 @@ export default defineConfig({
           exclude: ignored,
           globalSetup: 'tools/e2e/testing/guest/setup.ts',
           maxWorkers: 1,
-          sequence: { groupOrder: 2 },
+          sequence: { groupOrder: 3 },
           // Everything in an emulated machine takes ten to thirty times as long.
           testTimeout: 1_200_000,
           hookTimeout: 900_000,
