@@ -85,7 +85,7 @@ const SETTINGS: readonly GuardedSetting<Daemon>[] = [
     subject: 'Support for NodePorts',
     read: ({ isOn }) => isOn('AWS_VPC_CNI_NODE_PORT_SUPPORT', true),
     only: 'off',
-    consequence: 'Replies from pods on a secondary interface take the wrong way out.',
+    consequence: 'Replies from pods on a secondary interface leave through the wrong interface.',
   },
   {
     code: 'amazonvpc-pod-groups-removed',

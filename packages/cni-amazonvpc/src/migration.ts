@@ -2,7 +2,7 @@ import type { Coexistence, Leftovers } from '@netloom/core/plugin';
 
 export const coexistence: Coexistence = {
   obstacles: () => [
-    "Amazon VPC's pods have addresses of the nodes' own network, so no range tells them from another CNI's. Switch with `apply --allow-switch`.",
+    "Amazon VPC's pods have addresses of the nodes' own network, so Netloom cannot tell them from another CNI's pods by range. Switch with `apply --allow-switch`.",
   ],
 };
 

@@ -22,7 +22,7 @@ function* networkHasAnOutside({ nonMasqueradeCIDR }: ClusterFacts): Iterable<Fin
     code: 'flannel-network-unbounded',
     path: ['spec', 'nonMasqueradeCIDR'],
     message:
-      "This is Flannel's network, so it takes every address for a pod's, and masquerades no traffic that leaves the cluster.",
+      "Flannel uses this as its network, so it treats every address as a pod's, and masquerades no traffic that leaves the cluster.",
     hint: 'Set nonMasqueradeCIDR to the pod range.',
   };
 }

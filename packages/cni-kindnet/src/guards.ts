@@ -50,7 +50,7 @@ const SETTINGS: readonly GuardedSetting<Daemon>[] = [
     // Its default is on, but does nothing over IPv4, and the objects do not show the family.
     read: ({ flag }) => flag('nat64') && isOn(flag('nat64')),
     only: 'off',
-    consequence: 'IPv6-only pods lose their way to IPv4, unless the network has its own NAT64.',
+    consequence: 'IPv6-only pods can no longer reach IPv4, unless the network has its own NAT64.',
   },
   {
     code: 'kindnet-policy-changed',

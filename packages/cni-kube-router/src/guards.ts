@@ -168,7 +168,7 @@ const SETTINGS: readonly Setting[] = [
   cniField('ipam-changed', 'The IPAM plugin', ['ipam', 'type'], REUSE),
   {
     code: 'kube-router-network-name-changed',
-    subject: "The network's name, under which host-local files its leases,",
+    subject: "The network's name, under which host-local stores its leases,",
     consequence: REUSE,
     read: ({ cniConfig }) => (isRecord(cniConfig) ? String(cniConfig.name) : undefined),
   },

@@ -130,7 +130,7 @@ function guardEditedPassword(
     const message = `The password in the Secret ${secret} is now empty, which turns off Weave's encryption. ${SPLIT} To keep it, put the password back.`;
     return [{ severity: 'block', code: 'weave-password-removed', message }];
   }
-  const message = `The password in the Secret ${secret} changed, and peers with different passwords do not connect. ${SPLIT} Pods restart one node at a time, so on a large cluster that takes long: delete them all at once to shorten it. To call the change off, put the old password back before you apply.`;
+  const message = `The password in the Secret ${secret} changed, and peers with different passwords do not connect. ${SPLIT} Pods restart one node at a time, so on a large cluster that takes long: delete them all at once to shorten it. To cancel the change, put the old password back before you apply.`;
   return [{ severity: 'warn', code: 'weave-password-changed', message }];
 }
 

@@ -52,7 +52,7 @@ function nodeSettings(
 ): NodeSettings {
   if (server.storage.trustDevicePath) {
     warn(
-      "trust-device-path lets a disk with no serial be taken by its name. Upstream's driver ignores it. Remove it if disks have serials here.",
+      "trust-device-path lets a disk with no serial be identified by its device name. Upstream's driver ignores it. Remove it if disks have serials here.",
     );
   }
   return {

@@ -48,7 +48,7 @@ it.each([
   [['--provide-node-service=false', NODE_ONLY], 'at least one'],
   [['--with-topology=maybe'], 'true or false'],
   [['--node-id='], 'must not be empty'],
-  [['--endpoint=tcp://127.0.0.1:1'], 'no Unix socket'],
+  [['--endpoint=tcp://127.0.0.1:1'], 'not a Unix socket'],
   [[`--endpoint=unix:///${'x'.repeat(120)}`], 'too long'],
   [[`--cloud-config=${folder}/absent`], 'Cannot read'],
   [[], 'auth-url'],

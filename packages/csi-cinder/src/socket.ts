@@ -15,7 +15,10 @@ function refusal(message: string, hint: string): NetloomError {
 export function socketPath(endpoint: string): string {
   const [, rest] = /^unix:(.+)$/i.exec(endpoint) ?? [];
   if (!rest) {
-    throw refusal(`${JSON.stringify(endpoint)} is no Unix socket.`, 'Use --endpoint unix:///PATH.');
+    throw refusal(
+      `${JSON.stringify(endpoint)} is not a Unix socket address.`,
+      'Use --endpoint unix:///PATH.',
+    );
   }
   const path = resolve(rest);
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) {

@@ -62,11 +62,11 @@ export function parseFlags(args: readonly string[], io: Terminal, log: Log): Fla
   ): Command =>
     command.addOption(new Option(flag, help).argParser(parse).default(parse(usual), usual));
   addParsed('--listen <host:port>', 'where to serve', address, '0.0.0.0:8443');
-  addParsed('--keystone-timeout <duration>', 'the limit on one call', timeout, '5s');
-  addParsed('--cache-ttl <duration>', 'how long to keep an answer', duration, '30s');
+  addParsed('--keystone-timeout <duration>', 'the timeout of each call', timeout, '5s');
+  addParsed('--cache-ttl <duration>', 'how long to cache an answer', duration, '30s');
   addParsed(
     '--cache-size <count>',
-    'how many users to keep, and how many refusals',
+    'how many accepted tokens to cache, and how many refused ones',
     count,
     '10000',
   );

@@ -80,7 +80,7 @@ export function connectKeystone({ url, ca, timeoutMs }: KeystoneOptions): Keysto
       throw unexpected(
         reply,
         'its version',
-        'Check --keystone-url, Keystone, and any proxy before it.',
+        'Check --keystone-url, Keystone, and any proxy in front of it.',
       );
     },
     async validate(token) {
@@ -93,7 +93,7 @@ export function connectKeystone({ url, ca, timeoutMs }: KeystoneOptions): Keysto
       if (reply.status === 200 && data) return data.token;
       const hint = keystoneSays(reply, 403)
         ? "Keystone's policy identity:validate_token must let users validate their own tokens."
-        : 'Check --keystone-url, Keystone, and any proxy before it.';
+        : 'Check --keystone-url, Keystone, and any proxy in front of it.';
       throw unexpected(reply, 'a token', hint);
     },
     async groups(token, userId) {
@@ -103,7 +103,7 @@ export function connectKeystone({ url, ca, timeoutMs }: KeystoneOptions): Keysto
       if (keystoneSays(reply, 401)) return undefined;
       const { data } = groupsReply.safeParse(reply.body);
       if (reply.status === 200 && data && !data.truncated) return data.groups;
-      let hint = 'Check Keystone, and any proxy before it';
+      let hint = 'Check Keystone, and any proxy in front of it';
       if (data?.truncated) hint = "The list is cut short: raise Keystone's list_limit";
       if (keystoneSays(reply, 403))
         hint = "Keystone's policy identity:list_groups_for_user must let users list their own";

@@ -98,7 +98,7 @@ export function replyError(
       // Admission, quotas and a namespace that is being deleted answer 403 too.
       /User "|^$/.test(said)
         ? 'Use a context that has this permission, or ask an administrator to grant it.'
-        : "The server's message names the rule that forbids it. Meet that rule, then try again.",
+        : "The server's message names the rule that forbids it. Satisfy that rule, then try again.",
     );
   }
   if (status < 400 || (details.reason === undefined && !isRecord(body) && status < 429)) {
@@ -112,7 +112,7 @@ export function replyError(
     'kube-api',
     `Cannot ${action}: ${said || 'the server gave no reason'} (HTTP ${status})`,
     isTransient(details)
-      ? 'The API server, or something that it depends on, is busy or unwell. Try again.'
+      ? 'The API server, or something that it depends on, is busy or unhealthy. Try again.'
       : "Correct what the server's message names, then try again.",
   );
 }

@@ -77,7 +77,7 @@ describe('the plan of a migration', () => {
     );
     expect(writes.filter(({ url }) => !url.includes('accessreviews'))).toEqual([]);
     expect(outcome.stdout).toMatch(
-      /From: +weave, on 10.32.0.0\/12.*Tested: .*create DaemonSet kube-system\/calico-node.*NetworkPolicy does not hold.*kube-proxy: .*10.48.0.0\/16.*2 nodes and 2 pods/s,
+      /From: +weave, on 10.32.0.0\/12.*Tested: .*create DaemonSet kube-system\/calico-node.*NetworkPolicy is unreliable.*kube-proxy: .*10.48.0.0\/16.*2 nodes and 2 pods/s,
     );
     expect(outcome.stdout).not.toContain('leftover');
     expect(outcome.stderr).toMatch(

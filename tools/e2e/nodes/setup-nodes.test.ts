@@ -78,7 +78,7 @@ it('plans, groups like nodes, passes over others by name, and applies once asked
   expect(plan.stdout).toMatch(
     /^Nodes n2 \(100.96.1.0\/24\), n10 \(100.96.0.0\/24\): \d+ changes$/m,
   );
-  expect(plan.stdout).toContain('Node setup: 2 nodes to set up; 2 nodes passed over.');
+  expect(plan.stdout).toContain('Node setup: 2 nodes to set up; 2 nodes skipped.');
   expect(plan.stdout).not.toContain('Nothing to do');
   expect(plan.stderr).toContain('windows: Passed over, as it runs windows, not Linux.');
   expect(plan.stderr).toContain('off: Passed over, as its kubelet has stopped reporting.');
@@ -400,7 +400,7 @@ it.each([
     'an absolute path that exists on the nodes',
   ],
   [['apply', '--setup-nodes', IMAGE, '--only=a'], '--only cannot narrow it'],
-  [['apply', 'channel', '--setup-nodes'], 'A channel says nothing of nodes'],
+  [['apply', 'channel', '--setup-nodes'], 'A channel has no node settings'],
 ])('refuses %j', async (argv, message) => {
   const { code, stderr } = await netloom([...argv, '-f', flagsFor('kubenet')[1]!]);
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)]);

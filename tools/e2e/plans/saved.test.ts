@@ -26,13 +26,13 @@ it('applies the saved plan once, and only with the flags that it had', async () 
   const file = weaveFile(['connLimit: 7']);
   const apply = ['apply', '-f', file, '--plan', await save(file, '--prune'), '--yes'];
   expect(await refusal(...apply, '--allow-disruption')).toBe(
-    `saved-plan-stale: The saved plan no longer holds, and nothing was written.
+    `saved-plan-stale: The saved plan is out of date, and nothing was written.
 Flags: the plan had --prune, and this run does not.
 Flags: this run has --allow-disruption, and the plan did not.`,
   );
   await succeed(...apply, '--prune');
   expect(await router('env', 'CONN_LIMIT', 'value')).toBe('7');
-  expect(await refusal(...apply, '--prune')).toContain('an apply has written to networking.weave');
+  expect(await refusal(...apply, '--prune')).toContain('networking.weave has been applied since');
 });
 
 it('does not plan again when another apply writes while it asks', async () => {
@@ -45,7 +45,7 @@ it('does not plan again when another apply writes while it asks', async () => {
       return 'yes';
     },
   });
-  expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining('no longer holds') });
+  expect(outcome).toMatchObject({ code: 1, stderr: expect.stringContaining('is out of date') });
   expect(questions).toBe(1);
   expect(await router('env', 'CONN_LIMIT', 'value')).toBe('9');
 });

@@ -95,7 +95,7 @@ describe('without CRDs', () => {
     ]);
     const vxlan = calico({ encapsulationMode: 'vxlan' });
     expect(await blockersOf('apply', '-f', vxlan)).toEqual([
-      blocker('calico-encapsulation-changed', 'disruption', /IPPool will not follow/),
+      blocker('calico-encapsulation-changed', 'disruption', /IPPool will not be updated/),
     ]);
     await apply(vxlan, '--allow-disruption');
     await expectSettled(vxlan);

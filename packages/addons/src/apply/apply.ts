@@ -123,7 +123,7 @@ export function checkNotBlocked({ blockers }: Plan): void {
   if (blockers.length === 0) return;
   const problems = blockers.map(({ message }) => message).join(' ');
   throw new NetloomError('plan-blocked', `Nothing was applied. ${problems}`, {
-    hint: 'Fix the problems above, or plan again with the consent that each one names.',
+    hint: 'Fix the problems above, or plan again with the flag that each one names.',
   });
 }
 

@@ -91,7 +91,7 @@ function stopped(error: unknown, { addons }: PlanOperations): unknown {
     typeof undo === 'number' ? `\`netloom rollback ${release.spec.name} --to ${undo}\`` : [],
   );
   const wayBack = rollbacks.length > 0 ? ` To go back, run ${rollbacks.join(' and ')}.` : '';
-  const hint = `The other nodes keep their old pods. Run the same command again to go on, or apply a fix with --canary.${wayBack}`;
+  const hint = `The other nodes keep their old pods. Run the same command again to continue, or apply a fix with --canary.${wayBack}`;
   return new NetloomError(error.code, error.message, {
     hint: [error.hint, hint].filter(Boolean).join(' '),
     cause: error,

@@ -46,7 +46,7 @@ export async function commitLate(context: ApplyContext, run: ApplyRun): Promise<
     };
     for (const { release } of run.uncommitted.filter((one) => !isOurs(one))) {
       const message =
-        'Another apply changed it during the verification, so that apply has the last word.';
+        'Another apply changed it during the verification, so this run leaves it as that apply wrote it.';
       context.warn({ code: 'applied-meanwhile', addon: release.spec.name, message });
     }
     const operations = { ...run.operations, addons: run.operations.addons.filter(isOurs) };

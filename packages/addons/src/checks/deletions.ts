@@ -40,14 +40,14 @@ export async function checkDeletions(
   if (vital.length === 0 || (await cache.nodes()).length === 0) return [];
   const cause =
     rollbackTo === undefined
-      ? 'the source lacks it. Check that the manifest is whole'
+      ? 'the source lacks it. Check that the manifest is complete'
       : `release ${rollbackTo} lacks it`;
   const message = `Part of the cluster's CNI would be deleted (${vital.join(', ')}), since ${cause}. Pods may lose their network.`;
   return [danger('disruption', 'removes-cni', spec.name, message)];
 }
 
 export function emptyManifest(addon: string, wouldDoHarm: boolean): PlanIssue {
-  const cause = 'Its manifest has no objects, so it may have been cut short.';
+  const cause = 'Its manifest has no objects, so it may have been truncated.';
   if (!wouldDoHarm) return warning('empty-manifest', addon, cause);
   const message = `${cause} Restore the manifest, or use \`netloom remove ${addon}\` to remove the add-on.`;
   return refusal('empty-manifest', addon, message);

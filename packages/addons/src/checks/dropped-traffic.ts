@@ -23,7 +23,7 @@ export function checkDroppedTraffic(
       'disruption',
       code,
       spec.name,
-      `${message} ${hint} Consent only if your nodes' ports let such traffic pass.`,
+      `${message} ${hint} Allow this only if your nodes' ports let such traffic pass.`,
     ),
   );
 }

@@ -98,7 +98,7 @@ function findImageChanges({ desired, diffs }: Comparison): PlanIssue[] {
     if (!live || !body || !isWorkload(item.object)) return [];
     const [before, after] = [imagesOf(live).join(', '), imagesOf(body).join(', ')];
     if (before === after) return [];
-    const message = `Taking over ${describe(item.object)} changes its images from ${before} to ${after}. To keep them, state the running registry and version, if the provider supports that version, and any digests in spec.netloom.pinnedImages.`;
+    const message = `Taking over ${describe(item.object)} changes its images from ${before} to ${after}. To keep them, set the running registry and version in the file, if the provider supports that version, and any digests in spec.netloom.pinnedImages.`;
     return [danger('disruption', 'adoption-changes-images', desired.spec.name, message)];
   });
 }

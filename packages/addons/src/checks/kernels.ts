@@ -43,7 +43,7 @@ export function checkKernels(
     );
   }
   if (unsupported.length > 0) {
-    const message = `${describe(unsupported)} It may work there, but its makers do not support that.`;
+    const message = `${describe(unsupported)} It may work there, but the upstream project does not support that.`;
     issues.push(warning('kernel-unsupported', addon, message));
   }
   return issues;

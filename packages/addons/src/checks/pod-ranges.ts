@@ -31,7 +31,7 @@ export async function checkPodRanges(
   const changes = !before.every(isKept);
   const issues: PlanIssue[] = [];
   if (changes) {
-    const message = `The pod range changes from ${before.join(', ')} to ${after.join(', ')}. Running pods and the provider's stored state keep the old one. To keep it, state it in podCIDR.`;
+    const message = `The pod range changes from ${before.join(', ')} to ${after.join(', ')}. Running pods and the provider's stored state keep the old one. To keep it, set podCIDR to the old range.`;
     issues.push(danger('disruption', 'pod-range-changed', addon, message));
   }
   // A disagreement that was once accepted does not block every later change.
@@ -53,7 +53,7 @@ export async function checkPodRanges(
   const code = 'pod-range-disagrees';
   if (before.length === 0)
     return [
-      danger('disruption', code, addon, `${problem} State the cluster's real range in podCIDR.`),
+      danger('disruption', code, addon, `${problem} Set podCIDR to the cluster's real range.`),
     ];
   return changes
     ? [...issues, danger('disruption', code, addon, problem)]

@@ -51,11 +51,11 @@ export async function checkServiceRanges(
     const isTold = outside.length > 0 && (await isToldOf(own));
     const harm = 'The provider is given that range, and would mishandle Services outside it.';
     if (ofFamily.length === 0 && defaults.length > 0) {
-      const message = `The file's Service range is ${own}, but the cluster has none in IPv${ipFamily(own)}: it has ${defaults.map(({ range }) => range).join(' and ')}. State the cluster's in serviceClusterIPRange.`;
+      const message = `The file's Service range is ${own}, but the cluster has none in IPv${ipFamily(own)}: it has ${defaults.map(({ range }) => range).join(' and ')}. Set serviceClusterIPRange to the cluster's range.`;
       issues.push(issue(false, 'service-range-disagrees', message));
     } else if (actual && !(isStated(actual) && cidrContains(actual, own))) {
       const breaks = isTold && !isStated(actual);
-      const message = `The file's Service range is ${own}, but the cluster's is ${actual}. ${breaks ? `${harm} ` : ''}State the cluster's in serviceClusterIPRange.`;
+      const message = `The file's Service range is ${own}, but the cluster's is ${actual}. ${breaks ? `${harm} ` : ''}Set serviceClusterIPRange to the cluster's range.`;
       issues.push(issue(breaks, 'service-range-disagrees', message));
     } else if (isTold) {
       const names = outside.map(({ name, range }) => `${name} (${range})`).join(', ');

@@ -62,5 +62,5 @@ export function doubtAbout(
     ({ revision }) => revision === occasion.rollbackTo + 1,
   );
   const isOlder = Date.parse(creationTimestamp ?? '') < Date.parse(next?.created ?? '');
-  return isOlder ? 'it is older than the releases that are taken back' : undefined;
+  return isOlder ? 'it is older than the releases that are rolled back' : undefined;
 }

@@ -54,7 +54,7 @@ export async function fit(
     .filter((setting) => 'isGuess' in setting)
     .filter(({ path }) => path !== POD_RANGE || !cluster.traits?.usesNodeNetwork)
     .map(({ path, value }) => {
-      const message = `Nothing that was read states ${path.at(-1)}, so the file assumes ${String(value)}. Check it.`;
+      const message = `Netloom could not find ${path.at(-1)} in the cluster, so the file assumes ${String(value)}. Check it.`;
       return warning('range-assumed', undefined, message);
     });
   return { draft: { ...draft, settings: all }, issues: [...valid.issues, ...guesses] };
@@ -82,14 +82,18 @@ async function makeValid(
       refused.set(setting, next.errors[0]?.message);
     }
     const issues = [...refused].flatMap(([{ path }, reason]) => {
-      const message = `${path.join('.')} cannot state what runs, so a patch keeps it, and Netloom's checks and notes go by the option's default. ${reason}`;
+      const message = `${path.join('.')} cannot express the running value, so a patch keeps it. Netloom's checks and notes assume the option's default. ${reason}`;
       return reason ? [warning('option-unfit', undefined, message)] : [];
     });
     return { draft, issues };
   }
-  throw new NetloomError('import-unsupported', `No cluster file fits what runs. ${refusals[0]}`, {
-    hint: 'Change that with the tool that installed the CNI, and import again. Or leave the CNI as it is with --provider cni.',
-  });
+  throw new NetloomError(
+    'import-unsupported',
+    `The running CNI cannot be described by a cluster file. ${refusals[0]}`,
+    {
+      hint: 'Change that with the tool that installed the CNI, and import again. Or leave the CNI as it is with --provider cni.',
+    },
+  );
 }
 
 /** Objects hold text, and a file reads better with numbers, booleans and the listed spelling. */

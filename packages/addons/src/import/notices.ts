@@ -24,7 +24,7 @@ export function warnOfReconcilers({ metadata }: KubeObject): PlanIssue[] {
     ...(metadata.managedFields ?? []).map(({ manager = '' }) => manager),
   ];
   return RECONCILERS.filter(([, sign]) => signs.some((text) => sign.test(text))).map(([name]) => {
-    const message = `${name} applies ${metadata.name} too, and would undo Netloom's changes. Make it let go of the CNI, without deleting it, before you apply.`;
+    const message = `${name} applies ${metadata.name} too, and would undo Netloom's changes. Before you apply, make it stop managing the CNI without deleting it.`;
     return warning('other-tool', undefined, message);
   });
 }
@@ -67,7 +67,7 @@ export function warnOfOmitted(
     .map((object) => {
       const fate = shares(object, kopsAddon)
         ? `An apply may delete it, unless you remove its label ${KOPS_ADDON_LABEL}.`
-        : 'It keeps running, and stays yours to upgrade.';
+        : 'It keeps running, and you have to upgrade it yourself.';
       const message = `The file cannot express ${describe(refOf(object))}. ${fate}`;
       return warning('object-not-imported', undefined, message);
     });

@@ -80,7 +80,7 @@ function rangeConflicts(old: Cni, next: Cni): Notice[] {
   const conflict = (code: string, message: string): Notice[] => [{ code, message }];
   const unknown = [old, next].find(({ podCIDRs }) => podCIDRs.length === 0);
   if (unknown) {
-    const message = `The pod range of ${unknown.provider} is not known, so its pods cannot be told from the other's. ${SWITCH}`;
+    const message = `The pod range of ${unknown.provider} is not known, so Netloom cannot tell its pods from the other CNI's. ${SWITCH}`;
     return conflict('range-unknown', message);
   }
   if (old.traits.usesNodeRanges !== false && next.traits.usesNodeRanges !== false) {

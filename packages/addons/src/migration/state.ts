@@ -34,7 +34,7 @@ export function parseMigration(text: string): MigrationState {
   if (format === FORMAT && PHASES.includes(valueAt(state, 'phase')) && ['from', 'to'].every(isSide))
     return state as MigrationState;
   throw new NetloomError('record-damaged', `${where} does not hold the state of a migration.`, {
-    hint: 'Put back what it held. docs/stored-state.md has the format.',
+    hint: 'Restore its earlier value. docs/stored-state.md has the format.',
   });
 }
 

@@ -19,7 +19,7 @@ test.each([
   ['mesh-tunel-changed', 'Did you mean mesh-tunnel-changed?'],
   ['disruption', 'Did you mean --allow-disruption?'],
   ['everything', 'Its codes are mesh-tunnel-changed, mesh-key-removed.'],
-  ['object-refused', 'no consent can lift that blocker.'],
+  ['object-refused', 'no flag can override that blocker.'],
   ['config-missing', 'only a warning.'],
 ])('the code %s lifts nothing, and says so', (code, advice) => {
   const { blockers, warnings } = applyConsents(issues, [], [code]);

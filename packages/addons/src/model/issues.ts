@@ -47,7 +47,7 @@ function checkAllowedCode(code: string, issues: readonly PlanIssue[]): PlanIssue
   const unused = (why: string): PlanIssue[] => [
     warning('allow-unused', undefined, `--allow ${code} has no effect: ${why}`),
   ];
-  if (named.some(({ blocks }) => blocks)) return unused('no consent can lift that blocker.');
+  if (named.some(({ blocks }) => blocks)) return unused('no flag can override that blocker.');
   if (named.length > 0) return unused('that finding is only a warning.');
   const codes = [...new Set(dangers.map((issue) => issue.code))];
   const meant = suggest(code, codes);

@@ -27,7 +27,7 @@ export function refusalOf(ref: ObjectRef, error: KubeError, body?: KubeObject): 
     return said.join('; ') || clean(error.serverMessage);
   }
   const fields = error.causes.flatMap(({ field }) => field ?? []).join(', ');
-  return `status ${error.status}${fields && ` for ${fields}`} (the server's words are withheld, as they may quote a secret value)`;
+  return `status ${error.status}${fields && ` for ${fields}`} (the server's message is withheld, as it may quote a secret value)`;
 }
 
 /** For messages about `object`, which may quote its secrets with no name beside them. */

@@ -218,7 +218,7 @@ export async function planRemoval(
     allowCodes: options.allowCodes,
     migration: options.migration,
     removals: [
-      { name: addon, reason: 'its removal was asked for', isMigrated: Boolean(options.migration) },
+      { name: addon, reason: 'you asked to remove it', isMigrated: Boolean(options.migration) },
     ],
   });
 }

@@ -131,6 +131,6 @@ function refuseIfControlled(
 ): PlanIssue[] {
   const holder = holderOf(live, addon);
   if (!holder) return [];
-  const message = `${describe(refOf(live))} is a CNI that belongs to ${holder}. Remove it through that first.`;
+  const message = `${describe(refOf(live))} is a CNI that belongs to ${holder}. Remove it through that owner first.`;
   return [refusal('foreign-object', addon, message)];
 }

@@ -38,7 +38,9 @@ function explainRefusal(workload: ObjectRef): (error: unknown) => never {
     throw new NetloomError(
       'canary-forbidden',
       `To replace the pods of ${describe(workload)}, Netloom must list pods and controllerrevisions in ${workload.namespace}.`,
-      { hint: 'Ask for the ClusterRole netloom-canary, which is in docs/rbac.md.' },
+      {
+        hint: 'Ask a cluster administrator for the ClusterRole netloom-canary, which is in docs/rbac.md.',
+      },
     );
   };
 }

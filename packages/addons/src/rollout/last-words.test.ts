@@ -12,7 +12,7 @@ it('keeps a sentence about a password, and hides a password', async () => {
     status: { containerStatuses: [{ name: 'main', state: { terminated } }] },
   };
   expect((await lastWordsOf({} as ApplyContext, [pod])).get('a')).toEqual([
-    'The last words of main:',
+    'The last output of main:',
     `| ${sentence}`,
     '| password=(hidden)',
   ]);

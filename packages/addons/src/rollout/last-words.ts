@@ -77,7 +77,7 @@ async function quote(context: ApplyContext, witness: Witness): Promise<string[]>
   const hide = secretHider({ ...pod, status: undefined }, await mountedSecrets(context, pod));
   const lines = excerptOf(words, hide);
   if (lines.length === 0) return [];
-  const title = crashed ? `The last words of ${container}:` : `The log of ${container} ends:`;
+  const title = crashed ? `The last output of ${container}:` : `The log of ${container} ends:`;
   return [title, ...lines.map((line) => `| ${line}`)];
 }
 

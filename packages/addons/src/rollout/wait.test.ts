@@ -141,7 +141,7 @@ describe('a failed wait', () => {
     const { message, warnings } = await fail();
     expect(message.split('\n').slice(2)).toEqual([
       '    a on node-a: main: CrashLoopBackOff',
-      '      The last words of main:',
+      '      The last output of main:',
       '      | (hidden) is wrong',
       '    b on node-b: main: CrashLoopBackOff',
     ]);

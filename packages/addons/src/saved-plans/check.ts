@@ -32,7 +32,7 @@ export async function checkSavedPlan(
   const causes = moved.length > 0 ? moved : [UNEXPLAINED];
   throw new NetloomError(
     'saved-plan-stale',
-    ['The saved plan no longer holds, and nothing was written.', ...causes].join('\n'),
+    ['The saved plan is out of date, and nothing was written.', ...causes].join('\n'),
     { hint: 'Save a new plan, review it, and apply that with the same flags.' },
   );
 }
@@ -106,7 +106,7 @@ function inCluster(saved: SavedPlan, now: SavedPlan): string[] {
   return [
     ...(before === after ? [] : [`Kubernetes was ${before}, and is now ${after}`]),
     ...differing(saved.releases, now.releases).map(
-      ({ name }) => `an apply has written to ${name} since, perhaps of this very plan`,
+      ({ name }) => `${name} has been applied since, perhaps with this same plan`,
     ),
     ...differing(saved.live, now.live).flatMap(({ name, was, is }) => {
       if (was && is) return `${name} has changed`;
@@ -114,7 +114,7 @@ function inCluster(saved: SavedPlan, now: SavedPlan): string[] {
     }),
     ...changedSecrets(saved, now, 'outside').map((name) => `${name}, which pods read, has changed`),
     ...onlyIn(now.allowed, saved.allowed).map(
-      (finding) => `a consent would cover a finding that is new: ${finding.replace(/\.$/, '')}`,
+      (finding) => `an --allow flag would override a new blocker: ${finding.replace(/\.$/, '')}`,
     ),
   ];
 }

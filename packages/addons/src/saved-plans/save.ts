@@ -21,7 +21,7 @@ type Fact = readonly [name: string, value: string];
 export async function savePlan(plan: Plan, options: SavedPlanOptions = {}): Promise<SavedPlan> {
   if (plan.blockers.length > 0) {
     throw new NetloomError('plan-blocked', 'A plan with blockers cannot be saved.', {
-      hint: 'Fix each cause, or plan again with the consent that it names.',
+      hint: 'Fix each blocker, or plan again with the flag that it names.',
     });
   }
   return describePlan(plan, options);

@@ -32,7 +32,7 @@ export function resolveLocation(reference: string, from: Location): Location {
   if (reachesInward) {
     throw new NetloomError(
       'source-refused',
-      `${from.name} refers to ${urlName(url)}, but what is fetched may refer only to HTTPS.`,
+      `${from.name} refers to ${urlName(url)}, but a downloaded file may refer only to HTTPS URLs.`,
       { hint: 'Use a relative path or an https: URL there, or work from a local copy.' },
     );
   }

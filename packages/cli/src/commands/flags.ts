@@ -58,7 +58,7 @@ const CONSENTS: Record<Consent, string> = {
   downgrade: 'allow a version lower than the installed one',
   recreate: 'allow deleting and recreating an object whose immutable field changes',
   switch: 'allow replacing one networking provider with another',
-  disruption: "allow a change that a provider's guards say would disrupt the network",
+  disruption: 'allow changes that could disrupt the network, such as a new pod range',
 };
 
 export type ConsentFlags = { readonly [C in Consent as `allow${Capitalize<C>}`]?: boolean } & {
@@ -131,7 +131,7 @@ export interface ProbeImageFlag {
 }
 
 export const probeImageFlag = (): Option =>
-  flag('--probe-image <image>', 'the busybox that the probe pods run', single);
+  flag('--probe-image <image>', 'the busybox image for the network test', single);
 
 export interface VerifyFlags extends ProbeImageFlag {
   readonly verify?: boolean;
@@ -143,7 +143,7 @@ export interface VerifyFlags extends ProbeImageFlag {
 export const canaryFlags = (): Option[] => [
   flag(
     '--canary <nodes>',
-    'change this many nodes first, then growing batches, and verify each',
+    'update this many nodes first, then larger batches, testing the network after each',
     nodeCount,
   ),
   new Option('--drain', 'cordon each node and evict its pods first; implies --canary 1'),
@@ -157,10 +157,7 @@ export function isCanary({ canary, drain }: VerifyFlags): boolean {
 }
 
 export const verifyFlags = (): Option[] => [
-  new Option(
-    '--verify',
-    'send packets before and after, and fail if the change breaks the network',
-  ),
+  new Option('--verify', 'test the network before and after, and fail if the change breaks it'),
   ...canaryFlags(),
   probeImageFlag(),
 ];

@@ -53,10 +53,14 @@ export const commands: readonly CommandSpec[] = [
     flags: () => [
       flag(
         '--name <name>',
-        "the cluster's name in the file (default: as the cluster says)",
+        "the cluster's name in the file (default: read from the cluster)",
         single,
       ),
-      flag('--provider <name>', 'the CNI to import, if several run, or one with no pods', single),
+      flag(
+        '--provider <name>',
+        'the CNI to import; needed if several run, or if it has no pods',
+        single,
+      ),
       outputFlag('yaml'),
     ],
     load: async () => (await import('./addons/import.js')).importFile,
@@ -70,7 +74,7 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     usage: 'render',
-    summary: 'print the objects of a file; needs no cluster',
+    summary: 'print the Kubernetes objects for a file; needs no cluster',
     examples: ['render -f cluster.yaml', 'render -f cluster.yaml --out addons --layout kustomize'],
     flags: () => [
       fileFlag(),
@@ -91,8 +95,8 @@ export const commands: readonly CommandSpec[] = [
     flags: () => [
       fileFlag(),
       onlyFlag(),
-      new Option('--probe', 'also the image of the probe, which verifies the network'),
-      new Option('--agent', "also Netloom's own image, which sets up nodes"),
+      new Option('--probe', 'also list the busybox image for network tests'),
+      new Option('--agent', "also list Netloom's own image, which sets up nodes"),
       flag('--probe-image <image>', "list this as the probe's image", single),
       flag('--agent-image <image>', "list this as Netloom's own image", single),
       outputFlag(),
@@ -149,7 +153,7 @@ export const commands: readonly CommandSpec[] = [
         .default(3986),
       new Option('--node-name <name>', 'give this node the control-plane labels on each pass'),
       new Option('--node-labels <labels>', 'the labels for --node-name, as key=value,key=value'),
-      flag('--filename <file>', 'a channel, as older kOps named it (repeatable)', repeated),
+      flag('--filename <file>', 'another channel, as in older kOps (repeatable)', repeated),
       ...kopsLoggingFlags(),
     ],
     load: async () => (await import('./addons/apply-channel.js')).applyChannel,
@@ -158,15 +162,18 @@ export const commands: readonly CommandSpec[] = [
     usage: 'status',
     summary: 'show the version, health and drift of each installed add-on',
     examples: ['status', 'status --context prod --detailed-exitcode'],
-    flags: () => [new Option('--detailed-exitcode', 'exit 2 on drift or ill health'), outputFlag()],
+    flags: () => [
+      new Option('--detailed-exitcode', 'exit 2 if an add-on has drifted or is unhealthy'),
+      outputFlag(),
+    ],
     load: async () => (await import('./addons/inspect.js')).status,
   },
   {
     usage: 'verify',
-    summary: 'send real packets between pods, nodes and Services, and say what is wrong',
+    summary: 'test traffic between pods, nodes and Services, and report what is wrong',
     examples: ['verify', 'verify -f cluster.yaml --nodes node-1,node-2 -o json'],
     flags: () => [
-      fileFlag('the cluster file, for what its provider promises'),
+      fileFlag('the cluster file, for its pod range and its CNI features'),
       flag('--nodes <names>', 'only these nodes, with commas between them', nameList),
       probeImageFlag(),
       outputFlag(),
@@ -180,7 +187,7 @@ export const commands: readonly CommandSpec[] = [
     flags: () => [
       ...canaryFlags(),
       probeImageFlag(),
-      new Option('--atomic', 'if a batch fails, go back to the release before'),
+      new Option('--atomic', 'if a batch fails, roll back to the previous release'),
       allowFlag(),
       ...consentFlags('disruption'),
       // It always waits and verifies, but a script may well ask.
@@ -280,10 +287,10 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     usage: 'node clean',
-    summary: 'remove what a CNI that has gone left on this machine',
+    summary: 'remove what an uninstalled CNI left on this machine',
     examples: ['node clean --provider weave'],
     flags: () => [
-      flag('--provider <name>', 'the CNI that has gone', single).makeOptionMandatory(),
+      flag('--provider <name>', 'the uninstalled CNI, such as weave', single).makeOptionMandatory(),
       flag('--root <dir>', 'remove only its files, below this folder', single),
       yesFlag(),
       outputFlag(),
@@ -310,12 +317,15 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     usage: 'cloud check',
-    summary: 'log in to a cloud, and report what it offers and lacks; changes nothing',
+    summary: 'log in to a cloud, and check its settings and features; changes nothing',
     examples: [
       'cloud check --cloud-config cloud.conf',
       'cloud check --cloud-config cloud.conf -f cluster.yaml',
     ],
-    flags: () => [fileFlag("a cluster file to hold against the Nodes' servers"), ...cloudFlags()],
+    flags: () => [
+      fileFlag("check that this file's CNI can work on the Nodes' servers"),
+      ...cloudFlags(),
+    ],
     load: async () => (await import('./cloud/check.js')).cloudCheck,
   },
   {
@@ -326,7 +336,7 @@ export const commands: readonly CommandSpec[] = [
       'cloud list --cloud-config cloud.conf --orphans',
     ],
     flags: () => [
-      new Option('--orphans', 'only what has outlived its Service or Node'),
+      new Option('--orphans', 'only resources whose Service or Node is gone'),
       flag('--cluster-cidr <ranges>', "the pod ranges (default: the controller's)", rangeList),
       ...cloudFlags(),
     ],
@@ -354,10 +364,10 @@ export const commands: readonly CommandSpec[] = [
       'cloud cleanup --cloud-config cloud.conf --cluster-uid 3f0c1a52-6d1e-4b7a-9c34-8e2f5d7b0a16',
     ],
     flags: () => [
-      new Option('--orphans', "what the connected cluster's deleted Services have left"),
+      new Option('--orphans', "delete the resources of this cluster's deleted Services"),
       flag(
         '--cluster-uid <uid>',
-        'all of a cluster that is gone, by the UID that cloud list shows',
+        'delete all resources of a deleted cluster; cloud list shows its UID',
         uid,
       ),
       yesFlag(),
@@ -388,21 +398,21 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     usage: 'new cni <name>',
-    summary: 'start a package for a networking plugin of your own',
+    summary: 'create a package for a CNI plugin of your own',
     examples: ['new cni my-net', 'new cni my-net --from vendor.yaml --dir plugins/my-net'],
     flags: () => [newFolderFlag(), fromManifestFlag(), outputFlag()],
     load: async () => (await import('./authoring/new.js')).newCni,
   },
   {
     usage: 'new addon <name>',
-    summary: 'start a package for something that runs beside the CNI',
+    summary: 'create a package for an add-on that runs beside the CNI',
     examples: ['new addon my-agent', 'new addon my-agent --from vendor.yaml'],
     flags: () => [newFolderFlag(), fromManifestFlag(), outputFlag()],
     load: async () => (await import('./authoring/new.js')).newAddon,
   },
   {
     usage: 'new cloud <name>',
-    summary: 'start a package for a cloud, with instances and routes',
+    summary: 'create a package for a cloud plugin, with instances and routes',
     examples: ['new cloud my-cloud'],
     flags: () => [newFolderFlag(), outputFlag()],
     load: async () => (await import('./authoring/new.js')).newCloud,
@@ -417,7 +427,11 @@ export const commands: readonly CommandSpec[] = [
         'the new release: a path, a URL, or - for stdin',
         single,
       ).makeOptionMandatory(),
-      flag('--base <manifest>', 'the last one imported, if the plugin has no record of it', single),
+      flag(
+        '--base <manifest>',
+        'the last manifest imported, if the plugin has no record of it',
+        single,
+      ),
       flag('--note <text>', 'what changed; plans show it (default: the new version)', filled),
       flag('--dir <dir>', "the plugin's package (default: this folder)", filled),
       new Option('--no-bump', 'only merge: neither build nor bump'),

@@ -31,7 +31,7 @@ export function formatMigrationPlan(plan: MigrationPlan, server: ServerInfo): Li
   const moving = `${count(plan.nodes.length, 'node')} and ${count(plan.pods, 'pod')}`;
   const summary = {
     start: `The two can run side by side. Plan: ${moving} to move.`,
-    resume: `Plan: to go on from the phase "${phase}", with ${moving} to move.`,
+    resume: `Plan: to resume from the phase "${phase}", with ${moving} to move.`,
     abort: `Plan: to abort, with ${moving} to move back.`,
   }[action];
   return paragraphs([
@@ -88,7 +88,9 @@ export function formatMigrationResult(
       waiting.length > 0
         ? `${count(waiting.length, 'node')} still to move`
         : 'only the last step left';
-    return [[styled('yellow', 'Paused, '), `with ${rest}. Run the same command again to go on.`]];
+    return [
+      [styled('yellow', 'Paused, '), `with ${rest}. Run the same command again to continue.`],
+    ];
   }
   return paragraphs([
     [[styled('green', 'Migrated: '), `the cluster runs ${plan.to?.provider} alone.`]],

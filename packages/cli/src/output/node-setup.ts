@@ -42,7 +42,7 @@ export function formatSetupResult(nodes: readonly NodeSetup[]): Line[] {
 function describe(node: NodeSetup): Line[] {
   switch (node.state) {
     case 'skipped':
-      return [[styled('dim', 'passed over'), `, as ${node.reason}`]];
+      return [[styled('dim', 'skipped'), `, as ${node.reason}`]];
     case 'waiting':
       return [[styled('yellow', 'to be planned after the add-ons'), `, as ${node.reason}`]];
     case 'failed':
@@ -95,7 +95,7 @@ function summarise(nodes: readonly NodeSetup[]): string {
     planned: 'up to date',
     applied: 'set up',
     waiting: 'to plan later',
-    skipped: 'passed over',
+    skipped: 'skipped',
     failed: 'failed',
   };
   const outcomeOf = (node: NodeSetup): string =>

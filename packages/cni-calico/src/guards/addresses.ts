@@ -16,7 +16,7 @@ export const ADDRESSES: readonly Setting[] = [
     subject: 'IPv6',
     read: (plane) => familyOf(plane, 6),
     consequence:
-      'Running pods keep their old addresses, and may lose their routes and policy. To keep it as it is, state the running ranges in podCIDR.',
+      'Running pods keep their old addresses, and may lose their routes and policy. To keep it as it is, set podCIDR to the running ranges.',
   },
   {
     code: 'calico-ipv4-detection-changed',

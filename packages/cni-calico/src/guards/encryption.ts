@@ -10,7 +10,7 @@ export const ENCRYPTION: readonly Setting[] = [
     subject: 'WireGuard',
     read: isOn('WireguardEnabled'),
     only: 'off',
-    consequence: `${IN_CLEAR} pod traffic. To keep it, set wireguardEnabled: true in the cluster file, which outranks any FelixConfiguration.`,
+    consequence: `${IN_CLEAR} pod traffic. To keep it, set wireguardEnabled: true in the cluster file, which overrides any FelixConfiguration.`,
   },
   {
     code: 'calico-wireguard-added',

@@ -27,7 +27,7 @@ export function* guardTunnel(
 
   if (from.backend !== to.backend) {
     if (pools.length === 0 || misfit || to.backend === 'none') {
-      const message = `${change}, and the existing IPPool will not follow. Nodes lose their routes to each other's pods until it does. ${remedy} as part of this change.`;
+      const message = `${change}, and the existing IPPool will not be updated. Nodes lose their routes to each other's pods until it is. ${remedy} as part of this change.`;
       yield { severity: 'block', code: 'calico-encapsulation-changed', message };
     }
     if (from.backend === 'bird' && resources.some(({ kind }) => kind === 'BGPPeer')) {
@@ -36,11 +36,11 @@ export function* guardTunnel(
     }
   } else if (pools.length === 0) {
     if (describeModes(from) === describeModes(to)) return;
-    const message = `${change}, and the existing IPPool will not follow. ${remedy} as well.`;
+    const message = `${change}, and the existing IPPool will not be updated. ${remedy} as well.`;
     yield { severity: 'warn', code: 'calico-tunnel-mode-changed', message };
   } else if (!pools.some((pool) => describeModes(pool) === describeModes(to))) {
     const running = pools.map((pool) => `${pool.name} has ${describeModes(pool)}`).join('; ');
-    const message = `The file asks for ${describeModes(to)}, but the IPPool ${running}, and will not follow. State what runs, or change the pool.`;
+    const message = `The file asks for ${describeModes(to)}, but the IPPool ${running}, and will not be updated. Make the file match the pool, or change the pool.`;
     yield adopting && pools.every((pool) => kindOf(pool) !== kindOf(to))
       ? { severity: 'block', code: 'calico-pool-encapsulation-differs', message }
       : { severity: 'warn', code: 'calico-tunnel-mode-changed', message };
@@ -60,15 +60,15 @@ export function* guardIPv6Pool(
   const vxlan = modeOf(after.variable('CALICO_IPV6POOL_VXLAN'));
   const bare = pools.find((pool) => pool.vxlan === 'Never');
   if (bare && from === 'bird' && to === 'vxlan') {
-    const message = `The backend changes from bird to vxlan, and the IPPool ${bare.name} will not follow. Nodes lose their routes to each other's IPv6 pods until it does. Set its vxlanMode as part of this change.`;
+    const message = `The backend changes from bird to vxlan, and the IPPool ${bare.name} will not be updated. Nodes lose their routes to each other's IPv6 pods until it is. Set its vxlanMode as part of this change.`;
     yield { severity: 'block', code: 'calico-encapsulation-changed', message };
   } else if (!pools.some((pool) => pool.vxlan === vxlan)) {
-    const message = `The file asks for vxlan ${vxlan} for IPv6, but the IPPool ${first.name} has ${first.vxlan}, and will not follow. State what runs, or change the pool.`;
+    const message = `The file asks for vxlan ${vxlan} for IPv6, but the IPPool ${first.name} has ${first.vxlan}, and will not be updated. Make the file match the pool, or change the pool.`;
     yield { severity: 'warn', code: 'calico-tunnel-mode-changed', message };
   }
   const masquerades = after.variable('CALICO_IPV6POOL_NAT_OUTGOING') === 'true';
   if (pools.some((pool) => pool.masquerades === masquerades)) return;
-  const message = `The file asks for natOutgoing ${masquerades} for IPv6, but the IPPool ${first.name} will not follow. State what runs in ipv6NatOutgoing, or change the pool.`;
+  const message = `The file asks for natOutgoing ${masquerades} for IPv6, but the IPPool ${first.name} will not be updated. Set ipv6NatOutgoing to match the pool, or change the pool.`;
   yield { severity: 'warn', code: 'calico-ipv6-masquerade-differs', message };
 }
 
@@ -98,7 +98,7 @@ function* guardRange(
     // A disagreement that was once accepted does not block every later change.
     severity: adopting || isRestated ? 'block' : 'warn',
     code: 'pod-range-changed',
-    message: `The pod range changes from ${running.join(', ')} to ${to} in the file alone. Calico's IPPools keep the old one. State it in podCIDR, or change the pools first.`,
+    message: `The pod range changes from ${running.join(', ')} to ${to} in the file alone. Calico's IPPools keep the old one. Set podCIDR to the old range, or change the pools first.`,
   };
 }
 

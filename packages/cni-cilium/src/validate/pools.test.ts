@@ -52,7 +52,7 @@ test.each<[string, object, object?]>([
   ['no IPv6 pool', POOL, IPV6],
   ['no IPv4 pool', { extraConfig: POOL }],
   ['while IPv6 is off', { ...POOL, extraConfig: { 'cluster-pool-ipv6-cidr': 'fd00::/104' } }],
-  ['no IPv4 range', { ...POOL, extraConfig: { 'cluster-pool-ipv4-cidr': '10.0.0.0' } }],
+  ['not an IPv4 range', { ...POOL, extraConfig: { 'cluster-pool-ipv4-cidr': '10.0.0.0' } }],
   ['Expected an IPv4 range', pools('fd00::/104')],
   ['overlaps another', pools('10.0.0.0/8', '10.1.0.0/16')],
   ['which Services use', pools('100.64.0.0/16')],

@@ -44,7 +44,7 @@ function checksOf(network: Network, family: Family): Refusal[] {
   const odd = pools.find((range) => !range.includes('/') || ipFamily(range) !== family);
   if (odd || pools.length === 0) {
     const cause = odd
-      ? `with the pool ${odd}, which is no IPv${family} range`
+      ? `with the pool ${odd}, which is not an IPv${family} range`
       : `with ipam cluster-pool and no IPv${family} pool`;
     const hint = `Set ipam: cluster-pool, and state the range in podCIDR or ${list.option}.`;
     return [{ ...list, applies: true, cause, hint }];
@@ -67,7 +67,7 @@ function checksOf(network: Network, family: Family): Refusal[] {
       ...list,
       applies: Boolean(clash),
       cause: `while the pool ${clash} overlaps another`,
-      hint: 'Use ranges that lie apart.',
+      hint: 'Use ranges that do not overlap.',
     },
     {
       ...size,

@@ -71,6 +71,6 @@ function assumedNewest({ name, id, kubernetes }: ChannelEntry): Diagnostic {
     severity: 'warning',
     code: 'kubernetes-version-unknown',
     message: `No Kubernetes version is known, so add-on "${name}" takes its newest variant (${id ?? kubernetes ?? 'for any version'}).`,
-    hint: 'State the Kubernetes version to choose another.',
+    hint: 'Set spec.kubernetesVersion in a cluster file to choose another.',
   };
 }

@@ -76,7 +76,7 @@ function readAssets({ assets = {} }: Spec, report: Report): Assets {
     report.error('invalid-value', path, message, hint);
   }
   if (stated.length > 1) {
-    const message = 'containerRegistry and containerProxy exclude each other.';
+    const message = 'containerRegistry and containerProxy cannot both be set.';
     report.error('conflicting-fields', ['spec', 'assets', 'containerProxy'], message, 'Keep one.');
   }
   return Object.fromEntries(stated);

@@ -21,7 +21,8 @@ interface Reviewed {
 
 const SUMMARIES: Record<State, (revision: number) => string> = {
   current: (revision) => `matches its lock at revision ${revision}`,
-  changed: (revision) => `builds other objects than it did, but is still at revision ${revision}`,
+  changed: (revision) =>
+    `builds different objects than before, but is still at revision ${revision}`,
   lost: (revision) => `is at revision ${revision}, but netloom.lock.json has no record of it`,
   new: () => 'is not in netloom.lock.json',
   bumped: (revision) => `has a revision ${revision} that is not in netloom.lock.json`,

@@ -20,7 +20,7 @@ export function checkSupported<Options>(
   const release = parseVersion(/^v?\d+\.\d+(\.\d+)?(?=$|[-+_])/.exec(version)?.[0] ?? '');
   if (!release) {
     const message = `"${version}" is not a release number, so Netloom cannot check that ${addon.name} supports it.`;
-    const hint = `State a version in the range ${range}.`;
+    const hint = `Use a version in the range ${range}.`;
     return [{ severity: 'warning', code: 'version-unchecked', path, message, hint }];
   }
   if (supported.includes(release)) return [];

@@ -109,7 +109,7 @@ function syntaxFault({ reason, mark }: YAMLException, hint: string): Fault {
 
 // What pasting from a web page or a chat leaves behind, often far from where parsing fails.
 function syntaxHint(text: string, locate: Locator): string {
-  if (text.trimStart().startsWith('```')) return 'Remove the lines of ``` round the text.';
+  if (text.trimStart().startsWith('```')) return 'Remove the lines of ``` around the text.';
   const space = text.search(/\u00a0(?<=(?:^ {0,200}|[:-])\u00a0)/m);
   if (space < 0) {
     return 'Check the indentation (spaces only), quotes and brackets here and just above.';

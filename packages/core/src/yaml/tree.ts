@@ -135,7 +135,7 @@ export function buildTrees(
     const node =
       anchors.get(text.slice(anchorStart, anchorEnd)) ??
       invalid(
-        'This alias has no finished anchor before it.',
+        'This alias refers to an anchor that is not fully defined before it.',
         'Define the anchor earlier in the same document. Text that starts with "*" needs quotes.',
       );
     chargeForCopy(node, path.length);

@@ -129,7 +129,7 @@ describe('parseYaml', () => {
     expect(refusal(['a0: &a0 x', ...levels].join('\n')).code).toBe('yaml-alias-limit');
     const long = `a: &a ${'x'.repeat(2 ** 20)}\nb: [${'*a, '.repeat(20)}]`;
     expect(refusal(long).code).toBe('yaml-alias-limit');
-    expect(refusal('a: &a [*a]').message).toContain('no finished anchor');
+    expect(refusal('a: &a [*a]').message).toContain('not fully defined');
   });
 
   test.each([

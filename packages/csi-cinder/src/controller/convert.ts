@@ -37,7 +37,7 @@ export function whyUnusable(
 ): string | undefined {
   const ways = capabilities.map(accessOf);
   if (ways.some((way) => way.manyWriters && !way.block && !FOR_CLUSTERS.includes(way.fsType))) {
-    return 'A filesystem that several nodes write to is soon corrupt. Use ReadWriteOnce, or volumeMode: Block.';
+    return 'A filesystem is corrupted if several nodes write to it. Use ReadWriteOnce, or volumeMode: Block.';
   }
   if (!multiattach && ways.some((way) => way.manyNodes)) {
     return 'Only a volume of a multiattach type can be on several nodes. Use ReadWriteOnce, or such a type.';

@@ -62,7 +62,7 @@ it('lets several nodes write to a multiattach volume only with a filesystem made
       volumeCapability: { mount: { fsType }, accessMode: { mode: 'MULTI_NODE_MULTI_WRITER' } },
     });
   await publish('a', 'ext4');
-  await expect(publish('b', 'ext4')).rejects.toThrow(/^FAILED_PRECONDITION.*soon corrupt/);
+  await expect(publish('b', 'ext4')).rejects.toThrow(/^FAILED_PRECONDITION.*is corrupted if/);
   await publish('c', 'ocfs2');
   expect(cloud.store.volumes.get(volumeId)?.attachments).toHaveLength(2);
 });

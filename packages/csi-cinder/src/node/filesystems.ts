@@ -71,7 +71,7 @@ async function ensureFilesystem(
   if (contents.kind === 'unrecognized') {
     throw refusal(
       device,
-      `it holds data with no known signature, near byte ${contents.offset}. If the volume has been used, recover that. If it is new, run \`mkfs.${typeFor(access)} ${device}\` on this node, and the next try will mount it`,
+      `it holds data with no known signature, near byte ${contents.offset}. If the volume has been used, recover its data. If it is new, run \`mkfs.${typeFor(access)} ${device}\` on this node, and the next try will mount it`,
     );
   }
   if (contents.kind === 'other') {

@@ -38,7 +38,7 @@ export async function withLock<T>(
       if (held) return await work();
       if (round === 0) onEvent?.({ type: 'lock-wait' });
       if (performance.now() >= deadline) {
-        throw new NetloomError('lock-timeout', 'Another apply is still at work on this machine.', {
+        throw new NetloomError('lock-timeout', 'Another apply is still running on this machine.', {
           hint: 'Run again once it has ended, or wait longer with --timeout.',
         });
       }

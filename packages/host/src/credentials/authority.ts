@@ -22,7 +22,8 @@ export function readAuthority(ca: NonNullable<PlanNodeOptions['ca']>, now: Date)
   if (own.length === 0) throw refuse("The CA's key does not belong to its certificate.");
   const certificate = own.find((candidate) => endOf(candidate) > now);
   if (!certificate) throw refuse("The CA's certificate has expired.");
-  if (!certificate.ca) throw refuse("The CA's certificate is not one that may sign others.");
+  if (!certificate.ca)
+    throw refuse("The CA's certificate is not allowed to sign other certificates.");
   return { bundle: certificates.map(String).join(''), certificate, key };
 }
 

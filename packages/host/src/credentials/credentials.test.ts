@@ -91,7 +91,7 @@ test.each([
   ['key cannot be read', async () => ({ ...ca, key: ca.certificate })],
   ['does not belong', async () => ({ ...ca, key: (await testAuthority()).key })],
   ['has expired', () => testAuthority({ days: -1 })],
-  ['may sign', () => testAuthority({ isCa: false })],
+  ['not allowed to sign', () => testAuthority({ isCa: false })],
 ])('a CA is refused: %s', async (message, make) => {
   await expect(testMachine().plan(tasks, { ca: await make() })).rejects.toThrow(message);
 });

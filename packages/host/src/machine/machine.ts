@@ -32,7 +32,7 @@ export function openMachine(folder: string | undefined, fromPod = false): Machin
   if (folder !== undefined) return offline(folder);
   if (process.platform !== 'linux') {
     throw new NetloomError('unsupported-platform', 'A node has to run Linux.', {
-      hint: 'To prepare the files of one here, pass --root.',
+      hint: 'To prepare the files for a Linux node on this machine, pass --root.',
     });
   }
   const access = fromPod ? throughInit() : { disk: openDisk('/'), run, read };

@@ -23,13 +23,9 @@ interface Access {
 export function throughInit(): Access {
   // Without hostPID, process 1 is in this container, and the work would vanish with it.
   if (sharesWithInit('mnt') || !sharesWithInit('net')) {
-    throw new NetloomError(
-      'not-in-agent-pod',
-      'Process 1 is not that of the node around this pod.',
-      {
-        hint: 'The pod needs hostPID and hostNetwork, and no admission webhook may take them away. On the node itself, use "netloom node apply".',
-      },
-    );
+    throw new NetloomError('not-in-agent-pod', 'This pod cannot see process 1 of its node.', {
+      hint: 'The pod needs hostPID and hostNetwork, and no admission webhook may take them away. On the node itself, use "netloom node apply".',
+    });
   }
   const disk = openDisk(INIT_ROOT, '');
   return {

@@ -50,7 +50,7 @@ async function whyNotInEffect(
   if (manner === 'systemd') {
     if (await fails(['systemctl', 'is-active', `${name}.service`])) return 'it is not active';
   } else if (!check && !ranSinceBoot) return 'it has not run since the last boot';
-  return check && (await fails(check)) ? 'its work is not in effect' : undefined;
+  return check && (await fails(check)) ? 'its check fails' : undefined;
 }
 
 export async function startUnit(

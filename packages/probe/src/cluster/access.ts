@@ -26,7 +26,9 @@ export async function requireAccess(
   throw new NetloomError(
     'probe-forbidden',
     `The probe cannot run, because RBAC forbids you to ${listed(missing, Infinity)}.`,
-    { hint: 'Ask for the ClusterRole netloom-verify, which is in docs/rbac.md.' },
+    {
+      hint: 'Ask a cluster administrator for the ClusterRole netloom-verify, which is in docs/rbac.md.',
+    },
   );
 }
 

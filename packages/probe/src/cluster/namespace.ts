@@ -65,7 +65,7 @@ export async function holdNamespace(
         });
       } catch (error) {
         const cause = isNetloomError(error) ? error.message : 'It may still be terminating.';
-        onWarning(`The namespace ${listed([...going])} has not gone yet. ${cause}`);
+        onWarning(`The namespace ${listed([...going])} has not been deleted yet. ${cause}`);
       }
     },
   };
@@ -106,7 +106,7 @@ async function sweep(kube: Kube, onWarning: (message: string) => void): Promise<
       }),
     );
   } catch (error) {
-    onWarning(`What earlier probes may have left was not removed. ${messageOf(error)}`);
+    onWarning(`Namespaces left by earlier runs, if any, were not removed. ${messageOf(error)}`);
     return [];
   }
 }

@@ -109,7 +109,7 @@ export function followPods(
       idleMs > limitMs ? fail(name, reason, problem?.isImage) : undefined;
     if (stage === 'running') return after(workMs + stallMs, 'its kubelet reported no result');
     if (complaint) return after(stallMs, complaint);
-    if (stage === 'unseen') return after(stallMs, 'its kubelet has not taken it up');
+    if (stage === 'unseen') return after(stallMs, 'its kubelet has not picked it up');
     return after(Math.max(stallMs, SLOW_START_MS), 'it is still being created');
   }
 

@@ -75,7 +75,7 @@ const HINTS: Partial<Record<CheckKind, string>> = {
   dns: "Check the DNS server's pods and Service, and that UDP port 53 is let through.",
   'source-address': 'Look for a rule that masquerades traffic on its way to the pod.',
   'network-policy': "Check the provider's policy controller there, and read its log.",
-  'pod-range': 'They may be left from another network. Delete them, so that they are made again.',
+  'pod-range': 'They may be left from another network. Delete them, so that they are recreated.',
 };
 
 export function hintFor(
@@ -132,7 +132,7 @@ function mtuHint(checks: readonly JudgedCheck[], traits: CniTraits): string {
     : "the pods' MTU in the provider's settings";
   const extra = mtuOption && mtuOptionIncludesTunnel ? tunnelOverhead : 0;
   const change = passed ? `Set ${option} to ${passed + extra} or less` : `Lower ${option}`;
-  return `${change}, or raise the MTU between the nodes. Running pods keep their MTU until they are made again.`;
+  return `${change}, or raise the MTU between the nodes. Running pods keep their MTU until they are recreated.`;
 }
 
 export function reasonsOf(checks: readonly JudgedCheck[], most = 2): string {

@@ -75,7 +75,7 @@ function explainStart(
   { image, problems }: Evidence,
 ): ProbeFinding {
   const hint = [...problems.values()].some(({ isImage }) => isImage)
-    ? `The image is ${image}. Name a busybox that the nodes can pull with --probe-image.`
+    ? `The image is ${image}. Pass --probe-image with a busybox image that the nodes can pull.`
     : "Check the kubelet and the provider's pod there.";
   // An image that runs nowhere is no fault of a node's, even of the only one.
   return { ...finding, hint, ...(outcome === 'no-image' && { suspects: [] }) };

@@ -51,7 +51,7 @@ export async function withImageProved(
     kind: 'pod-start',
     scope: 'everywhere',
     message: `The probe pod does not run even on a node's own network: ${problem.reason}`,
-    hint: `The image is ${image}. Name a busybox that the nodes can pull with --probe-image.`,
+    hint: `The image is ${image}. Pass --probe-image with a busybox image that the nodes can pull.`,
     suspects: [],
   };
   return { ...report, outcome: 'no-image', findings: [finding], suspects: [] };

@@ -7,9 +7,9 @@ export function whatLapses({ old, next }: Pair, policies: number | undefined): s
   const have = policies === undefined ? '' : ` The cluster has ${policies || 'none'}.`;
   const drops = old.traits.enforcesNetworkPolicy && next.traits.enforcesNetworkPolicy === false;
   return [
-    `NetworkPolicy does not hold: neither CNI knows the other's pods, so a policy may drop what it should allow, or allow what it should drop.${have}`,
+    `NetworkPolicy is unreliable: neither CNI knows the other's pods, so a policy may drop what it should allow, or allow what it should drop.${have}`,
     ...(drops
-      ? [`${next.provider} enforces no NetworkPolicy at all, so that stays so afterwards.`]
+      ? [`${next.provider} enforces no NetworkPolicy at all, even after the migration.`]
       : []),
     "Between the two networks, a pod sees a node's address in place of its client's.",
     "Each pod is evicted at least once, which ends its connections. A DaemonSet's pods restart in place.",
@@ -34,7 +34,7 @@ export function settingsToChange({ old, next }: Pair): Setting[] {
       ? {
           component: 'kube-controller-manager',
           when: 'after',
-          change: `Leave --cluster-cidr as it is: it exits if a Node's range is outside that. ${next.provider} does not need --allocate-node-cidrs.`,
+          change: `Leave --cluster-cidr as it is: the program exits if a Node's range is outside it. ${next.provider} does not need --allocate-node-cidrs.`,
         }
       : {
           component: 'kube-controller-manager',
@@ -44,7 +44,7 @@ export function settingsToChange({ old, next }: Pair): Setting[] {
     {
       component: 'kube-proxy',
       when: 'after',
-      change: `Set clusterCIDR (--cluster-cidr) to ${range}. While it does not hold a pod's address, that pod's calls to Services are masqueraded.`,
+      change: `Set clusterCIDR (--cluster-cidr) to ${range}. While it does not contain a pod's address, that pod's calls to Services are masqueraded.`,
     },
     old.traits.needsCloudRoutes &&
       !next.traits.needsCloudRoutes && {

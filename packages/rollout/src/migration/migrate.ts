@@ -122,7 +122,7 @@ function withWayOn({ state, hasEnded, signal }: Run, error: unknown): unknown {
   const canAbort = state.phase === 'install' || state.phase === 'move';
   const way = hasEnded
     ? 'The migration itself has ended. See `netloom verify`, and apply a fix.'
-    : `Run the same command again to go on${canAbort ? ', or add --abort to go back' : ''}.`;
+    : `Run the same command again to continue${canAbort ? ', or add --abort to go back' : ''}.`;
   // An apply's own hint names commands that a migration holds off, and node setup's only says to run again.
   const own = /netloom rollback|roll back|then run again/.test(error.hint ?? '')
     ? undefined

@@ -67,9 +67,9 @@ export function refuseEndlessTurns(
   const pods = names.length > 0 ? ` These pods are still outside its range: ${listed(names)}.` : '';
   throw new NetloomError(
     'migration-failed',
-    `${node} has been switched twice, and is due again.${pods}`,
+    `${node} has been switched twice, and still needs to be moved.${pods}`,
     {
-      hint: "See what gives them their addresses, or what changes the Node's annotations.",
+      hint: "Check what gives them their addresses, or what changes the Node's annotations.",
     },
   );
 }

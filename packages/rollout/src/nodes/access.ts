@@ -20,6 +20,8 @@ export async function requireRights(
   throw new NetloomError(
     'canary-forbidden',
     `Nothing was changed. To drain nodes, RBAC must let you ${denied.join(', ')}.`,
-    { hint: 'Ask for the ClusterRole netloom-canary, which is in docs/rbac.md.' },
+    {
+      hint: 'Ask a cluster administrator for the ClusterRole netloom-canary, which is in docs/rbac.md.',
+    },
   );
 }

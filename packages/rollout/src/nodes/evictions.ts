@@ -53,7 +53,7 @@ export function findLosses(
   return [
     ...obstacle(
       'pod-without-controller',
-      'No controller would make these pods again',
+      'No controller would recreate these pods',
       staying.filter((pod) => !controllerOf(pod) && !isStatic(pod)),
     ),
     ...obstacle(
@@ -109,7 +109,7 @@ export function adviceOn(obstacles: readonly Obstacle[]): string {
     ...(flags.length > 0 ? [`Move those pods yourself, or pass ${flags.join(' ')}.`] : []),
     ...(codes.includes('pod-budget') ? ['Add a replica, or loosen the budget.'] : []),
     ...(codes.includes('pod-static')
-      ? ["Take their files out of the kubelet's folder meanwhile."]
+      ? ["Move their manifests out of the kubelet's static pod folder until the node is done."]
       : []),
   ].join(' ');
 }

@@ -34,9 +34,13 @@ export async function applyChannel(invocation: Invocation<Flags>): Promise<numbe
     });
   }
   if (asksForSetup(flags)) {
-    throw new NetloomError('usage', 'A channel says nothing of nodes, so it cannot set them up.', {
-      hint: 'Use "netloom apply -f CLUSTER_FILE --setup-nodes".',
-    });
+    throw new NetloomError(
+      'usage',
+      'A channel has no node settings, so it cannot be used with --setup-nodes.',
+      {
+        hint: 'Use "netloom apply -f CLUSTER_FILE --setup-nodes".',
+      },
+    );
   }
   if ('plan' in flags) {
     throw new NetloomError('usage', '"apply channel" does not take a saved plan.', {

@@ -49,9 +49,9 @@ function checkSavable({ setupNodes }: SetupFlags, flag: string, path: string | u
   if (path && setupNodes) {
     throw new NetloomError(
       'usage',
-      `A saved plan does not cover nodes, so ${flag} cannot go with --setup-nodes.`,
+      `A saved plan does not cover nodes, so ${flag} cannot be combined with --setup-nodes.`,
       {
-        hint: 'Set up the nodes in a run of its own.',
+        hint: 'Set up the nodes in a separate run.',
       },
     );
   }

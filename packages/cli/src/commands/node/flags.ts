@@ -27,7 +27,7 @@ export const agentFlags = (): Option[] => [
   flag('--agent-image <image>', "Netloom's image, for the pod on each node", single),
   flag(
     '--cni-plugins <source>',
-    'a URL, or a path on each node, in place of the official release',
+    'get the CNI binaries from this URL, or this path on each node',
     single,
   ),
   flag('--node-concurrency <n>', 'how many nodes to work on at once (default: 10)', nodeCount),
@@ -51,11 +51,7 @@ export const nodeFlags = (): Option[] => [
     .choices(['control-plane', 'node'])
     .default('node'),
   flag('--pod-cidr <cidr,...>', "the node's own pod ranges, one of each family", commaList),
-  flag(
-    '--cni-plugins <source>',
-    'a folder, archive or URL in place of the official release',
-    single,
-  ),
+  flag('--cni-plugins <source>', 'get the CNI binaries from this folder, archive or URL', single),
   new Option('--arch <arch>', "the CNI plugins' architecture (default: this machine's)").choices([
     'amd64',
     'arm64',

@@ -66,7 +66,7 @@ Default: podCIDR is 10.0.0.0/8 (the usual range)
 Blocked: net: The pod range changes.
   To go ahead anyway, pass --allow a (or --allow-disruption, for all of its kind)
 Blocked: A Secret is missing.
-  No flag lifts this blocker (b). Fix its cause.
+  No flag overrides this blocker (b). Fix its cause.
 
 net: upgrade 1.0.0 -> 1.1.0
   Why: the version is higher

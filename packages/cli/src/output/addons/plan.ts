@@ -131,7 +131,7 @@ export function formatBlocker(blocker: Blocker): Line[] {
         styled('bold', flag),
         ` (or --allow-${consent}, for all of its kind)`,
       ]
-    : [`No flag lifts this blocker (${code}). Fix its cause.`];
+    : [`No flag overrides this blocker (${code}). Fix its cause.`];
   return [
     ...labelled([styled('red', 'Blocked: ')], aboutAddon(addon, message)),
     ...indent([remedy]),

@@ -49,7 +49,7 @@ function formatMigration({
     ...indent([
       [`${moved.length} of ${total} moved to ${to}.`],
       ...(moving.length > 0 ? [[styled('yellow', `Between the two: ${moving.join(', ')}.`)]] : []),
-      [`Unless it is running now, go on with \`${way}\`.`],
+      [`Unless it is running now, resume it with \`${way}\`.`],
     ]),
   ];
 }

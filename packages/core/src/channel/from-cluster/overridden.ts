@@ -47,9 +47,7 @@ export function warnOfOverridden(
       ? imagesLeftBehind(release, mirrored, finished)
       : [];
   return [
-    ...names.map(
-      (name) => `${name} has no effect, because a patch sets the field that it goes to.`,
-    ),
+    ...names.map((name) => `${name} has no effect, because a patch sets the same field.`),
     ...left.map((image) => `version is ${release}, but a patch sets the image ${image}.`),
   ].map((cause) => ({
     severity: 'warning',

@@ -65,7 +65,7 @@ function staleHash(file: string, digest: string): Diagnostic {
   return {
     severity: 'warning',
     code: 'manifest-hash-mismatch',
-    message: `The channel's manifestHash does not match ${file}. Netloom goes by the file's content.`,
+    message: `The channel's manifestHash does not match ${file}. Netloom uses the file's content.`,
     hint: `Set manifestHash to ${digest}; until then kOps' own tool may miss the change.`,
   };
 }

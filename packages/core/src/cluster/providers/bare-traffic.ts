@@ -29,7 +29,7 @@ export function warnOfDroppedTraffic(
     report.warn(
       'pod-traffic-dropped',
       option ? [...path, option] : path,
-      `${filter.name} drops ${what}. Nodes turn Ready all the same.`,
+      `${filter.name} drops ${what}. Nodes still become Ready.`,
       remedies.join(' ') || 'Choose another provider, or have the cloud let this traffic pass.',
     );
   }

@@ -69,7 +69,7 @@ function leaveAsItIs({ record }: NodeState, { message }: NetloomError): FolderPl
     ...warn(
       'containerd-config-unread',
       `Netloom does not know where containerd looks for CNI programs and configs. ${message}`,
-      `Fix that, or see to it that containerd uses ${CNI_BINARIES} and ${CNI_CONFIGS}.`,
+      `Fix that, or make sure that containerd uses ${CNI_BINARIES} and ${CNI_CONFIGS}.`,
     ),
     record: { containerdFolders: record.containerdFolders, paths: Object.fromEntries(links) },
     inUse: links.map(([path]) => path),

@@ -49,7 +49,7 @@ test.each<[string, RegExp, ...Parameters<typeof outcome>]>([
     object({ status: { phase: 'Failed', reason: 'OutOfpods', message: 'full' } }),
   ],
   ['agent-not-started', /no pause/, creating, event('FailedCreatePodSandBox', 'no pause')],
-  ['agent-not-started', /kubelet has not taken it up/, object({}), [], 46],
+  ['agent-not-started', /kubelet has not picked it up/, object({}), [], 46],
   ['agent-not-started', /No pod was made/, undefined, [], 46],
   ['agent-version', /too old/, ended("error: unknown command 'agent'")],
   ['agent-failed', /exit code 1.*password=\(hidden\)$/, ended('crash\npassword=hunter2')],

@@ -32,7 +32,7 @@ export function outcomeOf(job: AgentJob, observation: Observation): AgentReport 
   if (elapsedMs >= job.timeoutMs) {
     const last = valueAt(state, 'running') || terminated ? '' : said(warnings[0] ?? waiting);
     const message = `The agent did not finish within ${job.timeoutMs / 1000} s.`;
-    const hint = 'Run again with a longer --timeout. The agent goes on where it stopped.';
+    const hint = 'Run again with a longer --timeout. The agent continues where it stopped.';
     throw new NetloomError('agent-timeout', `${message} ${last}`.trim(), { hint });
   }
   if (report) return report;
@@ -56,7 +56,7 @@ export function outcomeOf(job: AgentJob, observation: Observation): AgentReport 
     throw notStarted(said(event('FailedCreatePodSandBox')));
   if (elapsedMs >= PICK_UP_MS && !state) {
     throw pod
-      ? notStarted("The node's kubelet has not taken it up.")
+      ? notStarted("The node's kubelet has not picked it up.")
       : notStarted(
           'No pod was made for the Job.',
           'Check that kube-controller-manager is running.',

@@ -76,7 +76,7 @@ async function awaitReport(
     if (report) return report;
     if (hadPod && !pod) {
       throw new NetloomError('agent-stopped', "The agent's pod was deleted before it reported.", {
-        hint: 'Run again. The agent goes on where it stopped.',
+        hint: 'Run again. The agent continues where it stopped.',
       });
     }
     hadPod = pod !== undefined;

@@ -51,7 +51,7 @@ export async function reimport(invocation: Invocation<Flags>): Promise<number> {
   };
   output.show(report, () => formatReport(report));
   if (conflicts.length > 0) {
-    const message = `The merge has ${count(conflicts.length, 'conflict')}. All else is merged.`;
+    const message = `The merge has ${count(conflicts.length, 'conflict')}. Everything else is merged.`;
     throw new NetloomError('merge-conflicts', message, {
       hint: `Each is marked with <<<<<<< and >>>>>>>, as git marks them. Resolve them, and ${AGAIN}`,
     });
@@ -75,7 +75,7 @@ async function baseOf(
   }
   const names = await readNames(directory);
   if (flags.base === undefined) {
-    const message = `The plugin has no ${UPSTREAM_FILE}, so its edits cannot be told from upstream's.`;
+    const message = `The plugin has no ${UPSTREAM_FILE}, so Netloom cannot tell your edits from upstream's.`;
     throw new NetloomError('upstream-missing', message, {
       hint: `Add --base with the manifest that the plugin was made from; that is needed only once. If there was none, run "netloom new ${names.kind} ${names.key} --from" for another folder, and move your edits there.`,
     });

@@ -41,9 +41,13 @@ export async function readNames(directory: string): Promise<PluginNames> {
   const bumps = parseJson((await readText(directory, 'src/bumps.json')) ?? '');
   const [addon] = isRecord(bumps) ? Object.keys(bumps) : [];
   if (addon === undefined || (await readText(directory, 'src/objects/index.ts')) === undefined) {
-    throw new NetloomError('not-imported', `${directory} is no plugin that "netloom new" wrote.`, {
-      hint: 'It needs src/bumps.json and src/objects/index.ts.',
-    });
+    throw new NetloomError(
+      'not-imported',
+      `${directory} is not a plugin that "netloom new" wrote.`,
+      {
+        hint: 'It needs src/bumps.json and src/objects/index.ts.',
+      },
+    );
   }
   const key = addon.replace(/^networking\./, '');
   return pluginNames(key, key === addon ? 'addon' : 'cni');

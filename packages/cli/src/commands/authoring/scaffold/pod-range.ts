@@ -111,7 +111,7 @@ export function rangeWarnings(objects: readonly KubeObject[], podRange?: string)
       message: `${describe(object)} holds the fixed address range ${cidr}.`,
       hint:
         cidr === podRange
-          ? "It was taken for the pod range, so the plugin puts the cluster file's in its place. Check that."
+          ? "It looks like the pod range, so the plugin uses the cluster file's pod range instead. Check that this is right."
           : 'It was kept. If it is a range of the cluster, use cluster.podCIDRs or cluster.serviceCIDRs there.',
     }));
   });
