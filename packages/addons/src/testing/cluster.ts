@@ -44,7 +44,7 @@ function pathOf({ apiVersion, kind, metadata: { name, namespace } }: Named) {
  * A real API server for one test file, emptied before each test. The engine reaches it through
  * `proxy`. The helpers that stand for other tools have their own door, and share no code with it.
  */
-export function useCluster() {
+export function useCluster(options?: Parameters<typeof startControlPlane>[0]) {
   let door: Awaited<ReturnType<typeof startProxy>>;
 
   async function send(
@@ -174,7 +174,7 @@ export function useCluster() {
   };
 
   beforeAll(async () => {
-    cluster.plane = await startControlPlane();
+    cluster.plane = await startControlPlane(options);
     [door, cluster.proxy] = await Promise.all([
       startProxy(cluster.plane),
       startProxy(cluster.plane),

@@ -86,15 +86,15 @@ export function simulateKubelets(kube: Kube) {
 
   const kubelets = {
     behaviour: {} as Behaviour,
-    /** The Nth has the address `10.250.N` and the pod range `10.N.0/24`, where N takes two bytes. */
-    async addNode(name: string, { ready = true, labels = {} } = {}): Promise<void> {
+    /** The Nth has the address `10.250.N` and the pod range `10.N.0/24`, where N takes two bytes. `range` replaces the `10.N`. */
+    async addNode(name: string, { ready = true, labels = {}, range = '' } = {}): Promise<void> {
       const number = `${Math.floor(ranges.size / 200)}.${(ranges.size % 200) + 1}`;
-      ranges.set(name, `10.${number}`);
+      ranges.set(name, range || `10.${number}`);
       const status = {
         addresses: [{ type: 'InternalIP', address: `10.250.${number}` }],
         conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }],
       };
-      const spec = { podCIDRs: [`10.${number}.0/24`] };
+      const spec = { podCIDRs: [`${ranges.get(name)}.0/24`] };
       const node = { apiVersion: 'v1', kind: 'Node', metadata: { name, labels }, spec, status };
       await kube.create({ resource: NODES, name }, node);
     },

@@ -11,7 +11,7 @@ const PODS = '/api/v1/namespaces/kube-system/pods';
  * Stands in for the DaemonSet controller and the kubelets, for the faults that the lab is too slow
  * for. A pod is Ready at once, unless its image is `app:crashing`.
  */
-export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[]) {
+export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[], everyMs = 40) {
   const { send } = cluster;
   /** Each pod that was made, as "NODE IMAGE". */
   const started: string[] = [];
@@ -46,7 +46,8 @@ export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[]) {
       revision: metadata.generation,
     } as typeof revision);
 
-    const { items } = await send('GET', PODS);
+    const selector = Object.entries(spec.selector.matchLabels).map((pair) => pair.join('='));
+    const { items } = await send('GET', `${PODS}?labelSelector=${selector}`);
     const { image } = spec.template.spec.containers[0];
     let [updated, available] = [0, 0];
     for (const nodeName of nodes) {
@@ -90,7 +91,7 @@ export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[]) {
     while (!isStopped) {
       for (const daemonSet of (await send('GET', `${APPS}/daemonsets`)).items)
         await reconcile(daemonSet);
-      await sleep(40);
+      await sleep(everyMs);
     }
   })();
   return {
