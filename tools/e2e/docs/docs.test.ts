@@ -8,6 +8,7 @@ import { ROOT, scratchFolder } from '../testing/cli.js';
 import { missingFrom } from './testing/excerpts.js';
 import { brokenLinks, findPages, readPage } from './testing/pages.js';
 import { runCode } from './testing/run.js';
+import { FILE_MARK } from './testing/steps.js';
 import { typeErrors } from './testing/typecheck.js';
 
 // CONTRIBUTING.md, under "Code in the docs", explains the marks.
@@ -39,7 +40,11 @@ describe('the docs', { timeout: 180_000 }, () => {
   });
 
   it('use only the marks that exist', () => {
-    const checked = new Set([...programs, ...typed, ...excerpts]);
+    // guides.test.ts saves these, and runs commands on them.
+    const files = blocks.filter(
+      ({ place, mark }) => mark.startsWith(FILE_MARK) && /^(README|docs\/guides)/.test(place),
+    );
+    const checked = new Set([...programs, ...typed, ...excerpts, ...files]);
     const unknown = blocks.filter((block) => block.mark !== '' && !checked.has(block));
     expect(unknown.map(({ place, mark }) => `${place}: ${mark}`)).toEqual([]);
   });

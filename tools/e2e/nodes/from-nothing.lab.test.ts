@@ -5,6 +5,7 @@ import { listOctavia } from '@netloom/openstack-sim';
 import type { NodeSetup } from '@netloom/rollout';
 import type { Node } from 'kubernetes-types/core/v1.js';
 import { afterAll, beforeAll, expect, inject, it } from 'vitest';
+import { fromGuide } from '../docs/testing/steps.js';
 import { startCli } from '../testing/cli.js';
 import { NETLOOM_IMAGE, netloomImage } from '../testing/lab/image.js';
 import { BUSYBOX, type Lab } from '../testing/lab/kubernetes.js';
@@ -16,11 +17,12 @@ import { clusterWith, pluginWith } from '../testing/node-plugin.js';
 const CONFIG = '/etc/cni/net.d/10-kubenet.conflist';
 const SYSCTLS = '/etc/sysctl.d/99-netloom.conf';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
+const PLUGINS = '--cni-plugins=/srv/plugins';
 const MINUTES = { timeout: 240_000 };
 
 const [cloud, image] = await Promise.all([openstackLab(), netloomImage()]);
 let cluster: PodCluster, lab: Lab, first: CloudNode, second: CloudNode;
-let setup: string[];
+let path: string, setup: string[];
 
 beforeAll(async () => {
   cluster = await startPodCluster(cloud, image, { dualStack: true });
@@ -52,8 +54,8 @@ beforeAll(async () => {
     metadata: { name: 'bare' },
     spec,
   };
-  const path = lab.write('cluster.json', JSON.stringify(file));
-  setup = ['-f', path, '--setup-nodes', '--cni-plugins=/srv/plugins'];
+  path = lab.write('cluster.json', JSON.stringify(file));
+  setup = ['-f', path, '--setup-nodes', PLUGINS];
 });
 afterAll(() => lab?.stop());
 
@@ -136,7 +138,9 @@ it('a plan groups the like nodes, and changes neither', async () => {
 
 it('one apply gives the nodes kubenet, and the controller initialises them', MINUTES, async () => {
   const runtime = await first.exec('pidof', 'containerd');
-  const result = JSON.parse(await lab.netloom('apply', ...setup, '--yes', '--wait', '-ojson'));
+  const line = 'netloom apply -f cluster.yaml --setup-nodes --wait';
+  const apply = fromGuide('openstack-from-nothing', line, path);
+  const result = JSON.parse(await lab.netloom(...apply, PLUGINS, '--yes', '-ojson'));
   expect(result.appliedNodes).toMatchObject([
     { name: 'bare-1', state: 'applied', restart: [] },
     { name: 'bare-2', state: 'applied', restart: [] },
@@ -183,10 +187,10 @@ async function killMidway(...argv: string[]): Promise<void> {
   child.kill('SIGKILL');
   await done;
   // Spares the test the minute for which Kubernetes would keep the finished Jobs.
-  const path = '/spec/ttlSecondsAfterFinished';
+  const ttl = '/spec/ttlSecondsAfterFinished';
   const patch = JSON.stringify([
-    { op: 'test', path, value: 60 },
-    { op: 'replace', path, value: 0 },
+    { op: 'test', path: ttl, value: 60 },
+    { op: 'replace', path: ttl, value: 0 },
   ]);
   const jobs = (await leftovers()).split('\n').filter((name) => name.startsWith('job.'));
   await lab.kubectl('patch', '-nkube-system', ...jobs, '--type=json', `--patch=${patch}`);

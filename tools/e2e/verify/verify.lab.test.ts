@@ -5,6 +5,7 @@ import { readFileSync } from 'node:fs';
 import { connect, type Kube } from '@netloom/kube';
 import { openProbe, type NetworkFacts, type Probe, type ProbeReport } from '@netloom/probe';
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from 'vitest';
+import { fromGuide } from '../docs/testing/steps.js';
 import { BUSYBOX, startLab, type Lab, type LabNode } from '../testing/lab/kubernetes.js';
 import { addRules, forEach } from './testing/faults.js';
 import { documentedRole } from './testing/role.js';
@@ -223,7 +224,7 @@ describe('netloom verify', () => {
 
       for (let run = 0; run < HEALTHY_RUNS; run++) {
         const { code, stdout, stderr } = await lab.netloom.attempt(
-          'verify',
+          ...fromGuide('leaving-weave', 'netloom verify'),
           '--probe-image',
           IMAGE,
         );

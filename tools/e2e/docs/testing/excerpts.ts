@@ -1,4 +1,4 @@
-const GAP = /^\s*(\/\/|#) \.\.\.\s*$/;
+const GAP = /^\s*(\/\/ |# )?\.\.\.\s*$/;
 
 /** The first run of lines in `excerpt` that `file` lacks, or has only before the previous run. */
 export function missingFrom(file: string, excerpt: string): string | undefined {

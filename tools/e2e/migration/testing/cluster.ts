@@ -1,5 +1,6 @@
 // Three real nodes on one CNI, ready to migrate to another.
 import { expect } from 'vitest';
+import { fromGuide } from '../../docs/testing/steps.js';
 import { NETLOOM_IMAGE, type NetloomImage } from '../../testing/lab/image.js';
 import {
   BUSYBOX,
@@ -88,7 +89,8 @@ export async function startCluster(
   }
 
   const flagsFor = (spec: object) => [
-    ...['migrate', '-f', fileOf(spec), '--yes', '--probe-image', BUSYBOX],
+    ...fromGuide('leaving-weave', 'netloom migrate -f new.yaml', fileOf(spec)),
+    ...['--yes', '--probe-image', BUSYBOX],
     ...['--agent-image', NETLOOM_IMAGE, '--cni-plugins', lab.cniPlugins, '--timeout=2m'],
   ];
 
