@@ -89,8 +89,12 @@ export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[], e
 
   const running = (async () => {
     while (!isStopped) {
-      for (const daemonSet of (await send('GET', `${APPS}/daemonsets`)).items)
-        await reconcile(daemonSet);
+      for (const daemonSet of (await send('GET', `${APPS}/daemonsets`)).items) {
+        await reconcile(daemonSet).catch(async (error: unknown) => {
+          // A test may delete it in the middle of a pass.
+          if (await send('GET', `${APPS}/daemonsets/${daemonSet.metadata.name}`)) throw error;
+        });
+      }
       await sleep(everyMs);
     }
   })();
