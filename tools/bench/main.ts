@@ -14,6 +14,7 @@ import { migrate } from './migrate/suite.js';
 import { preflight } from './preflight.js';
 import { publish } from './report/page.js';
 import { tableOf } from './report/table.js';
+import { joins } from './scale/joins.js';
 import { scale } from './scale/suite.js';
 import { startup } from './startup.js';
 import type { Suite } from './suite.js';
@@ -26,6 +27,7 @@ const SUITES = new Map(
     growth,
     controller,
     scale,
+    joins,
     preflight,
     inventory,
     verify,

@@ -1,13 +1,14 @@
-// What is done to a testbed, in this order.
+// What is done to a testbed.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Daemon } from '../daemon.js';
 import { CHURN_MINUTES } from './sizes.js';
-import { nodesAreInitialised, untilIdle, untilServed } from './state.js';
+import { nodesAreInitialised, untilAdmitted, untilIdle, untilServed } from './state.js';
 import type { Testbed } from './testbed.js';
 
 const MINUTE_MS = 60_000;
 /** Longer than the controller ever holds work back. */
 const IDLE_MS = 4000;
+const NO_ROUTES = '--configure-cloud-routes=false';
 
 /** From the first Node's registration to the last's initialisation. Routes are off: each takes a write. */
 export async function initialise(
@@ -15,7 +16,7 @@ export async function initialise(
 ): Promise<{ seconds: number; calls: number; peakMb: number }> {
   const { cloud, cluster, size } = testbed;
   const machines = testbed.boot(size.nodes);
-  const daemon = await testbed.startController('--configure-cloud-routes=false');
+  const daemon = await testbed.startController(NO_ROUTES);
   const began = performance.now();
   await testbed.register(machines);
   await daemon.during(cluster.until('the Nodes', () => nodesAreInitialised(testbed)));
@@ -29,11 +30,35 @@ export async function serve(testbed: Testbed): Promise<Daemon> {
     '--node-status-update-frequency=1m',
     '--service-repair-period=1m',
   );
-  for (let index = 0; index < testbed.size.services; index++) {
-    await testbed.cluster.addService(`web-${index}`, [{ port: 80, nodePort: 30_000 + index }]);
-  }
+  await addServices(testbed);
   await daemon.during(untilServed(testbed));
   return daemon;
+}
+
+async function addServices({ cluster, size }: Testbed): Promise<void> {
+  for (let index = 0; index < size.services; index++) {
+    const ports = Array.from({ length: size.ports }, (_, n) => ({
+      port: 80 + n,
+      nodePort: 30_000 + index * size.ports + n,
+    }));
+    await cluster.addService(`web-${index}`, ports);
+  }
+}
+
+/** Serves the Services, and resolves to all the calls that one more node then costs. It needs managed groups. */
+export async function joinServices(testbed: Testbed): Promise<number> {
+  const admit = async (): Promise<void> => {
+    await untilAdmitted(testbed);
+    await untilIdle(testbed, IDLE_MS);
+  };
+  await testbed.register(testbed.boot(testbed.size.nodes));
+  const daemon = await testbed.startController(NO_ROUTES);
+  await addServices(testbed);
+  await daemon.during(admit());
+  testbed.cloud.clearRequests();
+  await testbed.register(testbed.boot(1));
+  await daemon.during(admit());
+  return testbed.cloud.requests().length;
 }
 
 /** Resolves to the writes that Octavia got. */

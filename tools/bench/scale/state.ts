@@ -38,17 +38,34 @@ function servicesAreBalanced({ cluster, cloud: { store }, machines, size }: Test
   const addresses = new Set(machines.map(({ address }) => address));
   return (
     [...cluster.services.values()].filter(addressOf).length === size.services &&
-    store.pools.size === size.services &&
-    store.members.size === size.services * machines.length &&
+    store.pools.size === size.services * size.ports &&
+    store.members.size === store.pools.size * machines.length &&
     store.members
       .all()
       .every((member) => member.provisioning_status === 'ACTIVE' && addresses.has(member.address))
   );
 }
 
-export function untilServed(testbed: Testbed): Promise<void> {
-  const checks = [nodesAreInitialised, nodesAreRouted, servicesAreBalanced];
-  return testbed.cluster.until('routes and members for every node', async () => {
+/** Beside the default group, each node's port is in one for each Service. */
+function nodesAreInGroups({ cloud, machines, size }: Testbed): boolean {
+  return machines.every(
+    ({ serverId }) => cloud.portsOf(serverId)[0]?.security_groups.length === size.services + 1,
+  );
+}
+
+export const untilServed = (testbed: Testbed): Promise<void> =>
+  untilAll(testbed, 'routes and members', [nodesAreRouted, servicesAreBalanced]);
+
+export const untilAdmitted = (testbed: Testbed): Promise<void> =>
+  untilAll(testbed, 'security groups and members', [nodesAreInGroups, servicesAreBalanced]);
+
+function untilAll(
+  testbed: Testbed,
+  what: string,
+  more: readonly ((testbed: Testbed) => boolean)[],
+): Promise<void> {
+  const checks = [nodesAreInitialised, ...more];
+  return testbed.cluster.until(`${what} for every node`, async () => {
     // These checks are not cheap, and the simulated cloud shares their thread.
     await sleep(250);
     return checks.every((holds) => holds(testbed));

@@ -1,7 +1,7 @@
 // A cluster of one size: a real API server, and a simulated cloud with a server for each Node.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startCloud, type SimulatedCloud } from '@netloom/openstack-sim';
+import { startCloud, type ConfSections, type SimulatedCloud } from '@netloom/openstack-sim';
 import {
   CONTROLLER_FLAGS,
   podRange,
@@ -35,15 +35,17 @@ export interface Testbed {
   stop(): Promise<void>;
 }
 
+/** `balancing` adds to the section [LoadBalancer]. */
 export async function startTestbed(
   { netloom, scratch, signal }: Bench,
   size: Size,
+  balancing: ConfSections[string] = {},
 ): Promise<Testbed> {
   const cluster = await startCloudCluster(signal);
   const cloud = await startCloud({ latencyMs: LATENCY_MS, maxRoutes: Infinity });
   const [subnetId] = cloud.addNetwork(NETWORK, ['10.8.0.0/16'], { routed: true }).subnets;
   const conf = join(scratch, `cloud-${size.nodes}.conf`);
-  writeFileSync(conf, cloud.cloudConf({ LoadBalancer: { 'subnet-id': subnetId } }));
+  writeFileSync(conf, cloud.cloudConf({ LoadBalancer: { 'subnet-id': subnetId, ...balancing } }));
   const files = [`--cloud-config=${conf}`, `--kubeconfig=${cluster.kubeconfig}`];
   const command = [netloom, 'cloud-controller', ...CONTROLLER_FLAGS, ...files];
   const machines: Machine[] = [];
