@@ -253,6 +253,15 @@ describe('the cost', () => {
     }
   });
 
+  it('of 5,000 new nodes is a call for each page of servers, and for the ports of each hundred', async () => {
+    const { cloud, lookUp } = await setUp();
+    cloud.addNetwork('big', ['10.8.0.0/16']);
+    const servers = times(5000, (index) => cloud.addServer(`node-${index}`, { networks: ['big'] }));
+    const found = await lookUp(servers.map(({ name }) => identity(name)));
+    expect(found).toMatchObject(servers.map(({ id }) => ({ instance: { id } })));
+    expect(cloud.requests().length).toBeLessThanOrEqual(58);
+  });
+
   it('of 4 nodes is two calls among 1,000 servers of others', async () => {
     const { cloud, lookUp } = await setUp({ novaPageSize: 10 });
     const nodes = times(4, (index) =>

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { times } from '../testing/connected.js';
 import { ANNOTATION_NAMES } from './spec/annotations.js';
 import { layout, SERVICE } from './testing/life.js';
-import { idOf, INTERNAL, noting, PREFIX, start } from './testing/services.js';
+import { idOf, INTERNAL, noting, PREFIX, sibling, start } from './testing/services.js';
 
 const tcp = (port: number) => ({ protocol: 'TCP', port, nodePort: 30_000 + port }) as const;
 const TWO_PORTS: BalancedService = { ...SERVICE, ports: [tcp(80), tcp(443)] };
@@ -14,12 +14,12 @@ const MIXED: BalancedService = {
 };
 
 describe('cost', () => {
-  it('is at most 30 calls for two ports over ten nodes, six when idle, and a write a pool for a node', async () => {
+  it('is at most 20 calls for two ports over ten nodes, six when idle, and a write a pool for a node', async () => {
     const { cloud, clock, ensure, addNode, writes } = await start({}, { octaviaDelayMs: 10_000 });
     const nodes = times(10, (n) => addNode(`node-${n}`));
     const started = clock.now();
     const service = await ensure(TWO_PORTS, nodes);
-    expect(cloud.requests().length).toBeLessThanOrEqual(30);
+    expect(cloud.requests().length).toBeLessThanOrEqual(20);
     expect(clock.now() - started).toBeLessThanOrEqual(11_000);
     expect(writes().map(({ target }) => target)).toEqual([
       '/v2.0/ports',
@@ -34,6 +34,24 @@ describe('cost', () => {
     await ensure(service, [...nodes, addNode('late')]);
     expect(writes().map(({ target }) => target.split('/').at(-1))).toEqual(['members', 'members']);
     expect(cloud.store.members.size).toBe(22);
+  });
+
+  it('of a new node is 14 calls for each two-port Service with a managed group, and one for all', async () => {
+    const { cloud, nodes, ensure, addNode } = await start({ 'manage-security-groups': true });
+    const services = [];
+    for (const n of [1, 2, 3])
+      services.push(await ensure({ ...sibling(n), ports: [tcp(n), tcp(10 + n)] }));
+    const more = [...nodes, addNode('late')];
+    cloud.clearRequests();
+    await Promise.all(services.map((service) => ensure(service, more)));
+    expect(cloud.requests()).toHaveLength(3 * 14 + 1);
+    expect(cloud.store.members.size).toBe(3 * 2 * 4);
+  });
+
+  it('is no wait for a server where the provider boots none', async () => {
+    const { clock, ensure } = await start({}, { octaviaProviders: ['ovn'], octaviaDelayMs: 500 });
+    await ensure();
+    expect(Math.max(...clock.pauses)).toBeLessThanOrEqual(1000);
   });
 });
 

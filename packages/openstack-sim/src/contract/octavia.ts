@@ -69,6 +69,14 @@ export function octaviaContract(cloud: TestCloud, finishPending: () => void): vo
     });
   }, 300_000);
 
+  test('shows the state of every part in one tree', async () => {
+    const ready = { provisioning_status: 'ACTIVE' };
+    const pool = { ...ready, id: branch.pool!.id, health_monitor: ready, members: [ready, ready] };
+    expect((await send('GET', `loadbalancers/${balancer.id}/status`)).body).toMatchObject({
+      statuses: { loadbalancer: { ...ready, listeners: [{ ...ready, pools: [pool] }] } },
+    });
+  });
+
   test("puts its port in a security group that the project can't see, and so can't add to", async () => {
     const [port] = await listPorts(cloud, `id=${balancer.vip_port_id}`);
     expect(port).toMatchObject({ name: `octavia-lb-${balancer.id}`, device_owner: 'Octavia' });

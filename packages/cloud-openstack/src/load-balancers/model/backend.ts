@@ -49,6 +49,14 @@ export interface Capabilities {
    * family, and a member is found and checked on its own subnet.
    */
   readonly inNetwork?: boolean;
+  /** A new load balancer needs a server of its own, which takes a while to boot. */
+  readonly bootsServer?: boolean;
+}
+
+/** How far a change to a load balancer has come. */
+export interface Progress extends Pick<FoundBalancer, 'state'> {
+  /** True only if every listener, pool, member and monitor was seen to be ready. */
+  readonly partsAreReady?: boolean;
 }
 
 export type Offer = 'providers' | 'flavors' | 'availability_zones';
@@ -64,6 +72,8 @@ export interface Backend {
   ): Promise<FoundBalancer[]>;
   /** Undefined if there is no such load balancer. */
   get(id: string, call: CloudCall): Promise<FoundBalancer | undefined>;
+  /** The state of the load balancer and of its parts, in one call. Undefined if the cloud does not say. */
+  readonly progress?: (id: string, call: CloudCall) => Promise<Progress | undefined>;
   /** Each with its pool, members and monitor. */
   listeners(balancerId: string, call: CloudCall): Promise<FoundListener[]>;
   /**

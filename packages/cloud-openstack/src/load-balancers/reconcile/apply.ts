@@ -5,7 +5,7 @@ import type { DesiredGroups } from '../security-groups/desired.js';
 import { planGroups } from '../security-groups/plan.js';
 import { readGroups } from '../security-groups/read.js';
 import { execute } from './execute.js';
-import { awaitChange, checkParts } from './wait.js';
+import { awaitChange } from './wait.js';
 
 /** A run of one of these kinds goes side by side. A load balancer takes one change at a time. */
 const INDEPENDENT = new Set<Operation['kind']>([
@@ -32,13 +32,14 @@ export async function apply(
     if (!('on' in operation) || context.dryRun) return;
 
     const { kind, on: balancer } = operation;
-    await awaitChange(context, balancer, operation);
-    if (kind.endsWith('-balancer') || balancer.state === 'failed') return;
+    if (kind.endsWith('-balancer') || balancer.state === 'failed')
+      return awaitChange(context, balancer, operation);
     for (const value of [result.id, ...Object.values(operation)]) touched.add(value);
     // What follows a pool's deletion, or the last change to a part, would hide that it has failed.
     const next = plan[plan.indexOf(planned) + 1];
-    if (!next || !('on' in next) || next.kind.endsWith('-balancer') || kind === 'delete-pool')
-      await checkParts(context, balancer, touched);
+    const isDue =
+      !next || !('on' in next) || next.kind.endsWith('-balancer') || kind === 'delete-pool';
+    await awaitChange(context, balancer, operation, isDue ? touched : undefined);
   }
 
   for (const batch of batchesOf(plan)) await mapConcurrently(batch, applyOne);

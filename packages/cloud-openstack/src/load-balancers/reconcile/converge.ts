@@ -3,7 +3,13 @@ import type { FloatingIp } from '../../network/index.js';
 import { planAdoption } from '../floating-ip/plan.js';
 import { attachedTo, findSupply } from '../floating-ip/read.js';
 import { addressMark, balancerError } from '../model/index.js';
-import type { BalancerChange, FoundBalancer, ReconcileContext, Role } from '../model/index.js';
+import type {
+  BalancerChange,
+  Capabilities,
+  FoundBalancer,
+  ReconcileContext,
+  Role,
+} from '../model/index.js';
 import { ownershipOf } from '../ownership/ownership.js';
 import { nodeGroups, noGroups, vipGroups } from '../security-groups/desired.js';
 import type { Options } from '../spec/options.js';
@@ -62,7 +68,7 @@ export async function converge(
   const requested = await requestBalancer(context, spec);
   // No guest may come before the floating IP, which would expose an internal one.
   return context.locks(requested.id ?? '', context.signal, async () => {
-    const balancer = await created(context, requested);
+    const balancer = await created(context, requested, spec.can);
     // Only now is it known which provider the cloud has chosen, and so what the listeners may be.
     return backend.defaultProvider && !spec.options.provider && balancer.provider
       ? converge(context, options, nodes, balancer)
@@ -97,8 +103,9 @@ async function takeOver(
 async function created(
   context: ReconcileContext,
   { creation, id }: Requested,
+  can: Capabilities,
 ): Promise<FoundBalancer> {
-  const balancer = await awaitCreation(context, creation, id);
+  const balancer = await awaitCreation(context, creation, id, can);
   if (balancer.state !== 'failed') return balancer;
   await deleteLoadBalancer(context, balancer);
   throw balancerError(

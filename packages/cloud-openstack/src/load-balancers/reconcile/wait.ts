@@ -1,9 +1,11 @@
 import { balancerError } from '../model/index.js';
 import type {
   BalancerChange,
+  Capabilities,
   CreateBalancer,
   FoundBalancer,
   PollPolicy,
+  Progress,
   ReconcileContext,
 } from '../model/index.js';
 
@@ -15,6 +17,9 @@ export const DEFAULT_POLL_POLICY: PollPolicy = {
   timeoutMs: 10 * 60_000,
 };
 
+/** No server boots and takes its configuration sooner. Only a first look, for a quick failure, comes before. */
+const LEAST_BOOT_MS = 8000;
+
 /** Waits until the load balancer is not busy. Undefined if it is gone. */
 export async function settled(
   context: ReconcileContext,
@@ -25,16 +30,28 @@ export async function settled(
     : balancer;
 }
 
-async function waitFor(
+function waitFor(
   context: ReconcileContext,
   id: string,
   awaited: 'change' | 'deletion',
+  leastMs?: number,
 ): Promise<FoundBalancer | undefined> {
-  const { backend, pollPolicy, client } = context;
+  return poll(context, id, awaited, () => context.backend.get(id, context), leastMs);
+}
+
+async function poll<Seen extends Progress>(
+  context: ReconcileContext,
+  id: string,
+  awaited: 'change' | 'deletion',
+  look: () => Promise<Seen | undefined>,
+  leastMs = 0,
+): Promise<Seen | undefined> {
+  const { pollPolicy, client } = context;
   const started = client.clock.now();
   for (let waited = 0; waited < pollPolicy.timeoutMs; waited = client.clock.now() - started) {
-    await client.clock.sleep(pollPolicy.pauseMs(waited), context.signal);
-    const balancer = await backend.get(id, context);
+    const pauseMs = Math.max(pollPolicy.pauseMs(waited), waited > 0 ? leastMs - waited : 0);
+    await client.clock.sleep(pauseMs, context.signal);
+    const balancer = await look();
     if (!balancer || balancer.state === 'failed') return balancer;
     if (balancer.state === 'ready' && awaited === 'change') return balancer;
   }
@@ -58,35 +75,42 @@ export async function awaitCreation(
   context: ReconcileContext,
   { balancer, makes }: CreateBalancer,
   id: string | undefined,
+  { bootsServer }: Capabilities,
 ): Promise<FoundBalancer> {
   if (id === undefined) {
     const { subnetId, portId = 'new-vip-port', address = '' } = balancer.vip;
     return { ...balancer, id: makes, state: 'ready', vip: { subnetId, portId, address } };
   }
-  const created = await waitFor(context, id, 'change');
+  const created = await waitFor(context, id, 'change', bootsServer ? LEAST_BOOT_MS : 0);
   if (!created) throw failure({ id }, 'vanished while it was being created');
   return created;
 }
 
-/** Waits for a change to end, and throws if it has failed. */
+/** Waits for a change to end, and throws if it has failed. So it does if one of the `touched` parts has. */
 export async function awaitChange(
   context: ReconcileContext,
   balancer: FoundBalancer,
   { kind }: BalancerChange,
+  touched?: ReadonlySet<unknown>,
 ): Promise<void> {
   if (kind === 'delete-balancer') {
     if (await waitFor(context, balancer.id, 'deletion'))
       throw failure(balancer, 'went into ERROR while it was being deleted');
     return;
   }
-  const after = await waitFor(context, balancer.id, 'change');
+  const { backend } = context;
+  const look = async (): Promise<Progress | undefined> =>
+    (touched && (await backend.progress?.(balancer.id, context))) ??
+    backend.get(balancer.id, context);
+  const after = await poll(context, balancer.id, 'change', look);
   if (!after) throw failure(balancer, 'vanished while it was being changed');
   if (after.state === 'failed' && balancer.state !== 'failed')
     throw failure(balancer, `went into ERROR during ${kind}`);
+  if (touched && !after.partsAreReady) await checkParts(context, balancer, touched);
 }
 
 /** A change that fails leaves its part in ERROR, and the load balancer as ready as one that works. */
-export async function checkParts(
+async function checkParts(
   context: ReconcileContext,
   { id }: FoundBalancer,
   touched: ReadonlySet<unknown>,

@@ -19,6 +19,7 @@ import {
 import { draftListener, emptyDraft, save, type ListenerFields } from './parts.js';
 import { checkBalancer } from './providers.js';
 import { begin, partsOf } from './provisioning.js';
+import { statusTree } from './status-tree.js';
 
 type Fields = Partial<LoadBalancer> & { listeners?: ListenerFields[] };
 type BalancerCall = Call<{ loadbalancer: Fields }>;
@@ -115,6 +116,9 @@ function checkState({ id, provisioning_status: status }: LoadBalancer, ...allowe
 
 export const loadBalancerRoutes: Route[] = [
   ...readRoutes(loadBalancers),
+  route(`GET ${ROOT}/loadbalancers/:id/status`, (call) =>
+    ok({ statuses: { loadbalancer: statusTree(call.store, find(loadBalancers, call)) } }),
+  ),
   route(`POST ${ROOT}/loadbalancers`, (call: BalancerCall) =>
     ok({ loadbalancer: present(loadBalancers, create(call), call) }, 201),
   ),

@@ -39,6 +39,7 @@ export function octaviaCapabilities(
     vipPort: true,
     defaultMethod: 'ROUND_ROBIN',
     methods: isAmphora ? ['ROUND_ROBIN', 'LEAST_CONNECTIONS', 'SOURCE_IP'] : undefined,
+    bootsServer: isAmphora,
   };
   if (provider !== OVN) return proxy;
   // OVN forwards packets as they are, so the nodes see the clients' own addresses.

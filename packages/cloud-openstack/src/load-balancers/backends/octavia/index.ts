@@ -5,6 +5,7 @@ import { balancerError, type Backend } from '../../model/index.js';
 import { lbaasV2Api, usedPorts } from './api.js';
 import { octaviaCapabilities } from './capabilities.js';
 import { defaultAmong, offered } from './offers.js';
+import { progressOf } from './progress.js';
 
 export { lbaasV2Api };
 
@@ -16,6 +17,7 @@ export function octavia(client: Client, config: LoadBalancerConfig): Backend {
     ...api,
     capabilities: async (provider, call) =>
       octaviaCapabilities(await versionOf(service, call), provider, config),
+    progress: (id, call) => progressOf(service, id, call),
     offered: (kind, call) => offered(service, kind, call),
     defaultProvider: async (method, call) =>
       defaultAmong((await offered(service, 'providers', call)) ?? [], method),

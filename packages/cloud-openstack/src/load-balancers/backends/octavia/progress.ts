@@ -1,0 +1,39 @@
+// Octavia's status tree, which shows a load balancer and all its parts in one reply.
+import type { CloudCall } from '@netloom/core/cloud';
+import * as z from 'zod';
+import { ApiError, type Service } from '../../../client/index.js';
+import type { Progress } from '../../model/index.js';
+
+const ready = z.object({ provisioning_status: z.literal('ACTIVE') });
+const readyPool = ready.extend({ members: z.array(ready), health_monitor: ready.nullish() });
+/** A tree that leaves out a level says nothing of what is on it. */
+const readyListeners = z.array(ready.extend({ pools: z.array(readyPool).min(1) })).min(1);
+
+const treeSchema = z.object({
+  statuses: z.object({
+    loadbalancer: z.object({ provisioning_status: z.string(), listeners: z.unknown().optional() }),
+  }),
+});
+
+/** Undefined unless it is ready or busy: only the load balancer itself proves that it has failed, or is gone. */
+export async function progressOf(
+  service: Service,
+  id: string,
+  { signal }: CloudCall,
+): Promise<Progress | undefined> {
+  const reply = await service
+    .read({
+      operation: 'loadbalancer_status',
+      path: ['lbaas', 'loadbalancers', id, 'status'],
+      reply: z.unknown(),
+      signal,
+    })
+    .catch((error: unknown) => {
+      // The tree has a policy of its own, and a gateway may not pass it on.
+      if (!(error instanceof ApiError) || ![403, 404, 405].includes(error.status ?? 0)) throw error;
+    });
+  const tree = treeSchema.safeParse(reply).data?.statuses.loadbalancer;
+  if (tree?.provisioning_status.startsWith('PENDING_')) return { state: 'busy' };
+  if (tree?.provisioning_status !== 'ACTIVE') return undefined;
+  return { state: 'ready', partsAreReady: readyListeners.safeParse(tree.listeners).success };
+}
