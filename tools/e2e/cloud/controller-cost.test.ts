@@ -23,7 +23,7 @@ const timingWith = (minuteMs: number) =>
     Object.entries(settingsOf({}).timing).map(([name, ms]) => [name, (ms * minuteMs) / 60_000]),
   );
 
-it('routes 10 nodes in 20 calls from the start, and then makes at most 6 a minute', async () => {
+it('routes 10 nodes in 18 calls from the start, and then makes at most 6 a minute', async () => {
   const { cloud, nodeOf } = await simulated({
     now: Date.now,
     novaPageSize: 20,
@@ -41,7 +41,7 @@ it('routes 10 nodes in 20 calls from the start, and then makes at most 6 a minut
   await first.untilLogged('Routed', 10);
   await first.stop();
   expect(cloud.router.routes).toHaveLength(10);
-  expect(cloud.requests().length).toBeLessThanOrEqual(20);
+  expect(cloud.requests().length).toBeLessThanOrEqual(18);
 
   const spec = {
     type: 'LoadBalancer',

@@ -42,6 +42,24 @@ it('backs off one key up to a minute, without delaying another, and starts over 
   expect(times.bad!.slice(10)).toEqual([200, 201, 201.5]);
 });
 
+it('runs once for changes that arrive together, and again for one that comes during the sync', async () => {
+  const starts: number[] = [];
+  const queue = queueOf(async () => {
+    starts.push(Date.now());
+    await wait(10);
+    return 'done';
+  });
+  for (const key of ['a', 'a', 'a']) queue.add(key);
+  await vi.advanceTimersByTimeAsync(100);
+  expect(starts).toEqual([0]);
+
+  for (const ms of [5, 100]) {
+    queue.add('a');
+    await vi.advanceTimersByTimeAsync(ms);
+  }
+  expect(starts).toEqual([0, 100, 110]);
+});
+
 it('starts nothing once stopped, and waits for what is running', async () => {
   const finished: string[] = [];
   const queue = queueOf(async (key) => {

@@ -49,6 +49,8 @@ export function createQueue(runtime: Runtime, { name, concurrency, sync }: Queue
   }
 
   async function attempt(key: string): Promise<Next> {
+    // This sync has read nothing yet, so it covers every change so far.
+    changedMeanwhile.delete(key);
     const stopTimer = metrics.workSeconds.startTimer({ name });
     try {
       return await sync(key, failures.get(key) ?? 0);
