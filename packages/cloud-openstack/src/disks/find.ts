@@ -41,7 +41,7 @@ export async function findDisk(search: DiskSearch): Promise<string> {
     const where = join(search.devDir, 'disk/by-id');
     throw notFound(
       volumeId,
-      `No one disk had its serial, in the kernel or in ${where}, within ${search.waitMs / 1000} s. ${messageOf(error)}`,
+      `No single disk had its serial, in the kernel or in ${where}, within ${search.waitMs / 1000} s. ${messageOf(error)}`,
       "Check that the volume is attached to this server, and that a container has the host's /dev.",
     );
   }

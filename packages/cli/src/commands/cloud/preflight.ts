@@ -16,7 +16,7 @@ export async function readRequest(
   if (!cluster) {
     throw new NetloomError(
       'not-a-cluster-file',
-      `${flags.file} is a channel, which has no needs.`,
+      `${flags.file} is a channel, which does not say what it needs from the cloud.`,
       {
         hint: 'Give a file with "kind: Cluster".',
       },
@@ -45,6 +45,6 @@ export async function runPreflight(
   signal: AbortSignal,
 ): Promise<readonly PreflightResult[]> {
   if (preflight) return preflight.run(request, { signal });
-  const detail = "This cloud's plugin cannot hold a file against its servers.";
+  const detail = "This cloud's plugin cannot check a cluster file against its servers.";
   return [{ kind: 'servers', name: 'the cluster file', state: 'unchecked', detail }];
 }

@@ -37,7 +37,7 @@ async function changeIfUnmoved(context: ReconcileContext, change: FloatingIpChan
     throw balancerError(
       'openstack-lb-address',
       `The floating IP ${ip.floating_ip_address} is left as it is, since its description has just changed.`,
-      'The next attempt goes by the new description.',
+      'The next attempt reads the new description.',
     );
   }
   await write(context, change, ip.revision_number);

@@ -30,11 +30,11 @@ export async function checkFloatingNetwork(
       `Correct ${key}. "openstack network list --external" shows the IDs.`,
     );
   const network = isId(id) ? await externalNetworksOf(context.client).find(id, context) : undefined;
-  if (!network) throw refusal('floating-network-id', id, 'is no network that the project sees');
+  if (!network) throw refusal('floating-network-id', id, 'is not a network that the project sees');
   if (network['router:external'] === false)
     throw refusal('floating-network-id', id, 'is not an external network');
   if (subnetId && !network.subnets.includes(subnetId))
-    throw refusal('floating-subnet-id', subnetId, `is no subnet of the external network ${id}`);
+    throw refusal('floating-subnet-id', subnetId, `is not a subnet of the external network ${id}`);
 }
 
 /** To be tried in turn. None if nothing is named and the project sees no external network. */

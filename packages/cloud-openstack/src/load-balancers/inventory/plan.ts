@@ -190,7 +190,7 @@ function planGroup(group: Group, { ports, gone }: Surroundings): PlannedStep[] {
   ];
   const note =
     members.length > 0
-      ? `It first comes off the ports that have it: ${members.length}.`
+      ? `It is first removed from the ports that use it (${members.length}).`
       : undefined;
   return [{ action: 'delete', item, operations, note }];
 }

@@ -47,7 +47,8 @@ export async function signsOfLife(
     const isGuarded = guarded.some(({ device_id }) => device_id === id);
     return isGuarded ? `${name} is in one of the cluster's security groups.` : [];
   });
-  const more = signs.length > NAMED ? [`So it is with ${signs.length - NAMED} more servers.`] : [];
+  const more =
+    signs.length > NAMED ? [`The same holds for ${signs.length - NAMED} more servers.`] : [];
   const remedy =
     "If the cluster is gone, delete its servers first. If a server only has an old node's address, delete that member by hand.";
   return signs.length > 0 ? [[...signs.slice(0, NAMED), ...more, remedy].join(' ')] : [];

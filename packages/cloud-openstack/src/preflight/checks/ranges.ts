@@ -32,7 +32,7 @@ function judge(facts: Facts, range: string, of: string, field: string): Prefligh
   const unread = whatIsUnread(facts);
   const detail =
     facts.cloud.routerIds.length > 0
-      ? 'Clear of the subnets and routes of the nodes and their router.'
+      ? 'No overlap with the subnets and routes of the nodes and their router.'
       : "Clear of the nodes' subnets. The project sees no router on them.";
   return (
     report('failed') ??

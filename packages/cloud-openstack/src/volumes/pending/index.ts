@@ -38,7 +38,7 @@ export async function settle(
 
 export function stillPending({ sentAt }: PendingWrite, request: string): Error {
   const until = new Date(sentAt + PENDING_MS).toISOString();
-  const message = `A request to ${request} got no answer, and may still take effect. Try again: it is waited for until ${until}.`;
+  const message = `A request to ${request} got no answer, and may still take effect. Try again; the driver waits for it until ${until}.`;
   return volumeError('volume-busy', message);
 }
 

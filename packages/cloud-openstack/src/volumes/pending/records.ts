@@ -58,7 +58,7 @@ export async function record(context: Context, write: PendingWrite): Promise<boo
     const [place, hint] = volumeId
       ? [`on volume ${volumeId}`, "Allow this user to change a volume's metadata."]
       : [`in ${stateDir}`, 'Make that folder writable.'];
-    warnUnrecorded(context, `Nothing can be noted ${place}`, error, hint);
+    warnUnrecorded(context, `The driver cannot record requests ${place}`, error, hint);
     // A gateway may say 404 of a request that it has passed on.
     return error instanceof ApiError && error.status === 404 && !error.fault;
   }
