@@ -61,4 +61,4 @@ export { renderProvider } from './render/provider.js';
 export { bumpsBetween, compareVersions } from './versions/version.js';
 export { decodeText } from './yaml/decode.js';
 export type { YamlDocument } from './yaml/parse.js';
-export { toYaml } from './yaml/write.js';
+export { toCompactYaml, toYaml } from './yaml/write.js';

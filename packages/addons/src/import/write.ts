@@ -1,4 +1,4 @@
-import { toYaml } from '@netloom/core';
+import { toCompactYaml } from '@netloom/core';
 import { HEAD, isUnder, type Setting } from './draft.js';
 import type { ExplainedPatch } from './patches.js';
 
@@ -42,8 +42,7 @@ function rank(key: string): number {
   return LAST.indexOf(key) + 1;
 }
 
-const yamlLines = (map: object): string[] =>
-  toYaml([map], { compact: true }).slice(0, -1).split('\n');
+const yamlLines = (map: object): string[] => toCompactYaml([map]).slice(0, -1).split('\n');
 
 const indent = (lines: readonly string[]): string[] => lines.map((line) => line && `  ${line}`);
 

@@ -4,14 +4,17 @@ import { plainScalar } from './scalars.js';
 const FOLD_WIDTH = 100;
 const IDENTITY = ['apiVersion', 'kind', 'metadata', 'name', 'namespace'];
 
-/**
- * Equal values give equal text, which reads the same in YAML 1.1, in YAML 1.2 and in kubectl. With
- * `compact`, a short map or a list of plain values takes one line.
- */
-export function toYaml(
-  documents: readonly unknown[],
-  { compact = false }: { readonly compact?: boolean } = {},
-): string {
+/** Equal values give equal text, which reads the same in YAML 1.1, in YAML 1.2 and in kubectl. */
+export function toYaml(documents: readonly unknown[]): string {
+  return write(documents, false);
+}
+
+/** As `toYaml`, but a short map or a list of plain values takes one line. */
+export function toCompactYaml(documents: readonly unknown[]): string {
+  return write(documents, true);
+}
+
+function write(documents: readonly unknown[], compact: boolean): string {
   const transform = (parts: Document[]): void => {
     normalize(parts);
     if (compact) fold(parts);
