@@ -32,6 +32,13 @@ describe('the command line', () => {
     },
   );
 
+  it('does not describe a group of commands as if it were one of them', async () => {
+    const { stdout } = await cli(['--help']);
+    const grouped = commands.filter(({ usage }) => /^(node|cloud|new) /.test(usage));
+    expect(grouped).not.toEqual([]);
+    for (const { summary } of grouped) expect(stdout.replace(/\s+/g, ' ')).not.toContain(summary);
+  });
+
   it.each([
     [['aply'], 'Did you mean apply?'],
     [['plan'], '--file'],

@@ -23,6 +23,13 @@ const EXAMPLES = [
   'explain weave.noMasqLocal',
 ];
 
+/** The first words that several commands share. One command's summary would be untrue of the others. */
+const GROUPS: Readonly<Record<string, string>> = {
+  node: 'set up this machine for a CNI, or clean up after one',
+  cloud: 'check a cloud, and list, describe or clean up what Netloom has made in it',
+  new: 'create a package for a CNI, an add-on or a cloud of your own',
+};
+
 /** The tree of commands. Only those that `argv` names get their flags. */
 export function createProgram(
   argv: readonly string[],
@@ -93,7 +100,10 @@ function addCommand(program: Command, command: CommandSpec): Command {
   if (!group) return program.command(usage);
   const parent =
     program.commands.find((other) => other.name() === group) ??
-    program.command(group).description(summary).addHelpText('after', examples(command.examples));
+    program
+      .command(group)
+      .description(GROUPS[group] ?? summary)
+      .addHelpText('after', examples(command.examples));
   return parent.command(rest);
 }
 
