@@ -86,7 +86,7 @@ export async function awaitCreation(
   return created;
 }
 
-/** Waits for a change to end, and throws if it has failed. So it does if one of the `touched` parts has. */
+/** Waits for a change to end, and throws if it, or one of the `touched` parts, has failed. */
 export async function awaitChange(
   context: ReconcileContext,
   balancer: FoundBalancer,

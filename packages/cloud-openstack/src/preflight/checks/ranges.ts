@@ -33,7 +33,7 @@ function judge(facts: Facts, range: string, of: string, field: string): Prefligh
   const detail =
     facts.cloud.routerIds.length > 0
       ? 'No overlap with the subnets and routes of the nodes and their router.'
-      : "Clear of the nodes' subnets. The project sees no router on them.";
+      : "No overlap with the nodes' subnets. The project sees no router on them.";
   return (
     report('failed') ??
     (unread ? { ...row, state: 'unchecked', detail: unread } : undefined) ??
