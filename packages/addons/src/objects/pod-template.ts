@@ -9,7 +9,7 @@ import { CONFIG_MAPS, SECRETS } from './resources.js';
 const STAMP = 'netloom.dev/config-revision';
 const KOPS_POD_LABEL = 'kops.k8s.io/managed-by';
 
-export function templateOf(workload: KubeObject): unknown {
+function templateOf(workload: KubeObject): unknown {
   return valueAt(workload, 'spec', 'template');
 }
 

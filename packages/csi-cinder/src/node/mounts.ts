@@ -22,7 +22,7 @@ function unescape(field: string): string {
   );
 }
 
-export function parseMountInfo(text: string): Mount[] {
+function parseMountInfo(text: string): Mount[] {
   return text
     .split('\n')
     .filter(Boolean)

@@ -37,7 +37,7 @@ const ACTIONS: Record<string, { from: string; to: string }> = {
   'os-start': { from: 'SHUTOFF', to: 'ACTIVE' },
 };
 
-export const novaError = (code: keyof typeof FAULTS, message: string) =>
+const novaError = (code: keyof typeof FAULTS, message: string) =>
   new ApiError({ status: code, body: { [FAULTS[code]]: { code, message } } });
 
 function microversion({ headers, store }: Call): number {

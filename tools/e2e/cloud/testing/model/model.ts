@@ -67,8 +67,6 @@ export function createModel({ longNames }: Setup) {
   };
 }
 
-export type Model = ReturnType<typeof createModel>;
-
 /** No two Services have a port in common, so any may share a load balancer. */
 export const portsOf = (slot: number, indexes: readonly number[]): number[] =>
   indexes.map((index) => 8000 + slot * 10 + index);
