@@ -12,7 +12,7 @@ import * as balancers from '../load-balancers/index.js';
 import { CLUSTER_KEY } from '../volumes/index.js';
 import { listRouting } from './routing.js';
 
-type Attempt = <T>(kind: string, list: () => Promise<readonly T[]>) => Promise<readonly T[]>;
+type Read = <T>(kind: string, list: () => Promise<readonly T[]>) => Promise<readonly T[]>;
 
 /** It works even where load balancers are turned off, since some may be left from before. */
 export function createInventory(
@@ -25,13 +25,13 @@ export function createInventory(
   const openProject = (call: CloudCall): ReturnType<typeof open> =>
     open(balancers.bareService(), call);
 
-  async function readProject(call: ClientCall, attempt: Attempt): Promise<balancers.Snapshot> {
+  async function readProject(call: ClientCall, read: Read): Promise<balancers.Snapshot> {
     const own = { project_id: client.project.id };
     const [all, addresses, ports, groups] = await Promise.all([
-      attempt('load balancers', async () => (await openProject(call)).backend.list({}, call)),
-      attempt('floating IPs', () => balancers.addressesOf(client).list(own, call)),
-      attempt('ports', () => balancers.projectPortsOf(client).list(own, call)),
-      attempt('security groups', () => balancers.datedGroupsOf(client).list(own, call)),
+      read('load balancers', async () => (await openProject(call)).backend.list({}, call)),
+      read('floating IPs', () => balancers.addressesOf(client).list(own, call)),
+      read('ports', () => balancers.projectPortsOf(client).list(own, call)),
+      read('security groups', () => balancers.datedGroupsOf(client).list(own, call)),
     ]);
     return { balancers: all, addresses, ports, groups };
   }
@@ -54,12 +54,12 @@ export function createInventory(
   return {
     async list({ volumeIds = [] } = {}, { signal, onWarning } = {}) {
       const call = { client, signal };
-      const attempt = tolerating(onWarning ?? (() => undefined));
+      const read = tolerating(onWarning ?? (() => undefined));
       const [project, disks] = await Promise.all([
-        readProject(call, attempt),
-        attempt('volumes', () => listVolumes(volumeIds, call)),
+        readProject(call, read),
+        read('volumes', () => listVolumes(volumeIds, call)),
       ]);
-      const routing = await attempt('routes', () =>
+      const routing = await read('routes', () =>
         listRouting(call, config.route.routerId, project.ports),
       );
       return [...balancers.itemsIn(project), ...routing, ...disks];
@@ -77,7 +77,7 @@ export function createInventory(
 }
 
 /** What a cloud does not have, it has none of. What may not be read is passed over only with a warning. */
-function tolerating(warn: InventoryCall['onWarning']): Attempt {
+function tolerating(warn: InventoryCall['onWarning']): Read {
   return (kind, list) =>
     list().catch((error: unknown) => {
       const lacksExtension = kind !== 'load balancers' && isRefusal(error, 404);
