@@ -91,6 +91,24 @@ describe('within the wait', () => {
     expect(scene.posts('/loadbalancers')).toBe(1);
   });
 
+  it('a load balancer that arrives just after a pass has looked for it ends the wait', async () => {
+    const scene = await startScene(world);
+    const sent = scene.delay('/loadbalancers', 'hang');
+    const first = await scene.start(LONG);
+    await scene.add();
+    const arrive = await sent;
+    await first.stop();
+    scene.cloud.inject({
+      method: 'GET',
+      path: /loadbalancers\?.*tags=/,
+      when: 'after',
+      run: arrive,
+    });
+    await scene.start(LONG);
+    await scene.served();
+    expect(await scene.annotation(INTENTS)).toBeUndefined();
+  });
+
   it.each(['/listeners', '/pools', '/healthmonitors'])('POST %s is waited for', async (path) => {
     const scene = await startScene(world, { LoadBalancer: { 'create-monitor': 'true' } });
     await scene.start(LONG);
