@@ -59,10 +59,11 @@ export function locate<T extends Path>(
     for (const path of own) open.delete(path);
     faults.push({ place, paths: own });
   }
-  const pairs = faults.filter(({ place }) => ['pair', 'one-way'].includes(place.shape));
+  const isPair = ({ place }: Fault<T>): boolean => ['pair', 'one-way'].includes(place.shape);
+  const pairs = faults.filter(isPair);
   if (pairs.length <= MAX_PAIRS) return faults;
   return [
-    ...faults.filter((fault) => !pairs.includes(fault)),
+    ...faults.filter((fault) => !isPair(fault)),
     { place: { shape: 'scattered' }, paths: pairs.flatMap((fault) => fault.paths) },
   ];
 }

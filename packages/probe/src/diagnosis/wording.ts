@@ -1,5 +1,6 @@
 import type { CniTraits, PortRule } from '@netloom/core';
 import { listed } from '@netloom/io/names';
+import { maskText } from '@netloom/io/secrets/text';
 import { unique } from '../model/collections.js';
 import type { JudgedCheck } from '../model/plan.js';
 import type { CheckKind, ProbeFinding } from '../model/types.js';
@@ -97,6 +98,10 @@ export function hintFor(
   return [...start, ...pathHints(traits), ...(isLocalToo ? [POLICY_HINT] : [])].join(' ');
 }
 
+export function imageHint(image: string): string {
+  return `The image is ${maskText(image)}. Pass --probe-image with a busybox image that the nodes can pull.`;
+}
+
 function pathHints({ ports = [], needsCloudRoutes, bareTraffic = [] }: CniTraits): string[] {
   const hints = [
     ...(ports.length > 0
@@ -135,7 +140,7 @@ function mtuHint(checks: readonly JudgedCheck[], traits: CniTraits): string {
   return `${change}, or raise the MTU between the nodes. Running pods keep their MTU until they are recreated.`;
 }
 
-export function reasonsOf(checks: readonly JudgedCheck[], most = 2): string {
+export function reasonsOf(checks: readonly JudgedCheck[], most: number): string {
   const reasons = unique(checks.flatMap(({ reason }) => reason ?? []));
   return [...reasons.slice(0, most), ...(reasons.length > most ? ['and more'] : [])].join('; ');
 }

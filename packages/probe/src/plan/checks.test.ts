@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { addressesOf, idOf, type ProbeNode } from '../model/plan.js';
+import type { RunOptions } from '../model/types.js';
 import { clientPod } from '../pods/objects.js';
 import { clusters, nodesIn, simulate, stepsByClient, targetsOf } from '../testing/world.js';
 import { planChecks } from './checks.js';
@@ -53,14 +54,25 @@ describe('the checks', () => {
     );
   });
 
-  it.each([[[8]], [[1000]], [[1, 400, 400]], [Array(30).fill(1)]])(
-    'fit in a termination message, even if all fail and old pods take part: zones of %j',
-    (sizes: number[]) => {
-      const checks = plan(nodesIn(...sizes), ({ servers }) => ({
+  const batch = names(nodesIn(256));
+  it.each<[number[], RunOptions?]>([
+    [[8]],
+    [[1000]],
+    [[1, 400, 400]],
+    [Array(30).fill(1)],
+    [[257], { nodes: batch, against: [['n256']] }],
+    [Array(43).fill(6), { nodes: batch, against: [['n256'], ['n257']] }],
+  ])(
+    'fit in a termination message, even if all fail and old pods take part: case %#',
+    (sizes, options = {}) => {
+      const layout = layOut(nodesIn(...sizes), options);
+      const { servers, ...targets } = targetsOf(layout);
+      const checks = planChecks(layout, {
+        ...targets,
         servers: new Map(
           [...servers].map(([node, own]) => [node, [...own, { ...own[0]!, superseded: true }]]),
         ),
-      }));
+      });
       const most = Math.max(...[...stepsByClient(checks).values()].map(({ length }) => length));
       expect(most * '123 wrong-answer\n'.length).toBeLessThan(4096);
     },

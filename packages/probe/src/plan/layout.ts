@@ -3,7 +3,7 @@ import { listed } from '@netloom/io/names';
 import { around, unique } from '../model/collections.js';
 import type { ProbeNode } from '../model/plan.js';
 import type { RunOptions } from '../model/types.js';
-import { acrossZones, choosePeers, SMALL_CLUSTER } from './peers.js';
+import { acrossZones, choosePeers, MAX_PEERS, SMALL_CLUSTER } from './peers.js';
 
 /** Which node does what in one run. It follows from the Nodes alone, so that two runs can be compared. */
 export interface Layout {
@@ -24,6 +24,8 @@ export interface Layout {
 const ALL_HOSTS = 100;
 const NODES_PER_BACKEND = 50;
 const NODES_PER_WITNESS = 4;
+/** A client's results must fit in its termination message, even if it is alone in its group. */
+const MAX_WITNESS_PEERS = MAX_PEERS + NODES_PER_WITNESS;
 /** With three, one bad node can be told from a fault everywhere. */
 const FEW = 3;
 
@@ -48,7 +50,7 @@ export function layOut(
     for (const [index, node] of chosen.entries()) {
       for (const witness of around(witnesses, index, 1)) {
         link(node, witness);
-        link(witness, node);
+        if ((peers.get(witness.name)?.length ?? 0) < MAX_WITNESS_PEERS) link(witness, node);
       }
     }
   }

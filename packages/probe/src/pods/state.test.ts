@@ -49,3 +49,10 @@ it.each([
   const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'pod' }, status };
   expect(readPod(pod)).toMatchObject({ stage, problem });
 });
+
+it("hides a password in the kubelet's message", () => {
+  const message = 'Failed to apply default image tag "https://me:hunter2@mirror.example/busybox"';
+  const status = withState({ waiting: { reason: 'InvalidImageName', message } });
+  const { problem } = readPod({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'pod' }, status });
+  expect(problem?.reason).toContain('"https://(hidden)@mirror.example/busybox"');
+});

@@ -1,4 +1,5 @@
 import { valueAt, type KubeObject } from '@netloom/core';
+import { maskMessage } from '@netloom/io/secrets/text';
 import { itemsOf } from '../model/collections.js';
 import { addressesOf, type Addresses } from '../model/plan.js';
 import { MAIN_CONTAINER } from './objects.js';
@@ -63,7 +64,7 @@ export function readPod({ metadata: { name }, status }: KubeObject): PodState {
 /** Of anything that has a `reason` and a `message`, such as an Event. */
 export function reasonOf(source: unknown): string {
   const parts = ['reason', 'message'].map((field) => String(valueAt(source, field) ?? '').trim());
-  const text = parts.filter(Boolean).join(': ').replace(/\s+/g, ' ');
+  const text = maskMessage(parts.filter(Boolean).join(': ')).replace(/\s+/g, ' ');
   // The cause is at the end of a runtime's message.
   return text.length > MAX_REASON
     ? `${text.slice(0, 100)} … ${text.slice(100 - MAX_REASON)}`

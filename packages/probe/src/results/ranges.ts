@@ -1,8 +1,9 @@
-import { cidrContains, ipFamily } from '@netloom/core';
+import { BlockList } from 'node:net';
+import { ipFamily } from '@netloom/core';
 import { listed } from '@netloom/io/names';
 import { groupBy } from '../model/collections.js';
 import { FAMILIES, judged } from '../model/plan.js';
-import type { Addresses, JudgedCheck, ProbeNode, Server } from '../model/plan.js';
+import type { Addresses, Family, JudgedCheck, ProbeNode, Server } from '../model/plan.js';
 import type { NetworkFacts } from '../model/types.js';
 
 /** A running pod that is not on its node's own network. */
@@ -22,6 +23,7 @@ export function checkRanges(
 ): JudgedCheck[] {
   const byNode = groupBy(typeof pods === 'string' ? [] : pods, ({ node }) => node);
   const usesNodeRanges = traits?.usesNodeRanges ?? seemsToUseNodeRanges(nodes, servers);
+  const outsideNetwork = podCIDRs.length > 0 ? outsideOf(podCIDRs) : undefined;
   return nodes.map((node) => {
     const subject = { kind: 'pod-range', from: node.name, to: node.name } as const;
     const ranges = podCIDRs.length > 0 ? podCIDRs : usesNodeRanges ? node.podCIDRs : [];
@@ -29,11 +31,12 @@ export function checkRanges(
     if (ranges.length === 0) {
       return judged(subject, { status: 'skipped', reason: 'the pod range is unknown' });
     }
+    const outside = outsideNetwork ?? outsideOf(ranges);
     const strays = (byNode.get(node.name) ?? []).flatMap(({ name, addresses }) =>
-      outside(ranges, addresses).map((address) => `${name} (${address})`),
+      outside(addresses).map((address) => `${name} (${address})`),
     );
     if (strays.length === 0) return judged(subject, { status: 'ok' });
-    const reason = `outside ${ranges.join(', ')}: ${listed(strays, Infinity)}`;
+    const reason = `outside ${listed(ranges)}: ${listed(strays, Infinity)}`;
     return judged(subject, { status: 'failed', reason });
   });
 }
@@ -44,17 +47,23 @@ function seemsToUseNodeRanges(
   servers: ReadonlyMap<string, readonly Server[]>,
 ): boolean {
   const fits = nodes.flatMap(({ name, podCIDRs }) =>
-    (servers.get(name) ?? []).map(({ addresses }) => outside(podCIDRs, addresses).length === 0),
+    (servers.get(name) ?? []).map(({ addresses }) => outsideOf(podCIDRs)(addresses).length === 0),
   );
   return fits.length > 0 && fits.every(Boolean);
 }
 
-/** A family with no range is not judged. */
-function outside(ranges: readonly string[], addresses: Addresses): string[] {
-  return FAMILIES.flatMap((family) => {
-    const address = addresses[family];
-    const own = ranges.filter((range) => ipFamily(range) === family);
-    const isStray = address && own.length > 0 && !own.some((range) => cidrContains(range, address));
-    return isStray ? [address] : [];
-  });
+/** A family with no range is not judged. There may be a range for each node, so they are parsed once. */
+function outsideOf(ranges: readonly string[]): (addresses: Addresses) => string[] {
+  const lists: Partial<Record<Family, BlockList>> = {};
+  for (const range of ranges) {
+    const family = ipFamily(range);
+    const [network = '', prefix] = range.split('/');
+    if (!family || prefix === undefined) continue;
+    (lists[family] ??= new BlockList()).addSubnet(network, Number(prefix), `ipv${family}`);
+  }
+  return (addresses) =>
+    FAMILIES.flatMap((family) => {
+      const address = addresses[family];
+      return address && lists[family]?.check(address, `ipv${family}`) === false ? [address] : [];
+    });
 }

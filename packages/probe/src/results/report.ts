@@ -1,5 +1,6 @@
 import { listed } from '@netloom/io/names';
 import { diagnose } from '../diagnosis/diagnose.js';
+import { imageHint } from '../diagnosis/wording.js';
 import { unique } from '../model/collections.js';
 import { judged, type JudgedCheck } from '../model/plan.js';
 import type { NetworkFacts, ProbeFinding, ProbeReport } from '../model/types.js';
@@ -75,7 +76,7 @@ function explainStart(
   { image, problems }: Evidence,
 ): ProbeFinding {
   const hint = [...problems.values()].some(({ isImage }) => isImage)
-    ? `The image is ${image}. Pass --probe-image with a busybox image that the nodes can pull.`
+    ? imageHint(image)
     : "Check the kubelet and the provider's pod there.";
   // An image that runs nowhere is no fault of a node's, even of the only one.
   return { ...finding, hint, ...(outcome === 'no-image' && { suspects: [] }) };

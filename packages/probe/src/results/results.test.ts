@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import type { PlannedCheck } from '../model/plan.js';
 import type { NetworkFacts } from '../model/types.js';
+import { layOut } from '../plan/layout.js';
 import { nodesIn } from '../testing/world.js';
 import { judge, readOutput } from './judge.js';
 import { checkRanges } from './ranges.js';
+import { buildReport } from './report.js';
 
 describe("a client's output", () => {
   const steps = [
@@ -71,4 +73,28 @@ describe('the pod range', () => {
     expect(check('10.32.0.2')).toEqual(['skipped', 'the pod range is unknown']);
     expect(check('10.1.0.2', { traits: { usesNodeRanges: false } })[0]).toBe('skipped');
   });
+
+  it('may be as many as there are nodes, at no cost for each pod', () => {
+    const prefix = (index: number) => `10.${index >> 8}.${index & 255}`;
+    const many = nodesIn(1000).map((node, at) => ({ ...node, podCIDRs: [`${prefix(at)}.0/24`] }));
+    const running = many.map(({ name }, at) => ({
+      name,
+      node: name,
+      addresses: { 4: `${prefix(at)}.7` },
+    }));
+    const podCIDRs = many.flatMap((node) => node.podCIDRs);
+    const start = performance.now();
+    const checks = checkRanges(many, running, new Map(), { podCIDRs });
+    expect(performance.now() - start).toBeLessThan(2000);
+    expect(new Set(checks.map(({ status }) => status))).toEqual(new Set(['ok']));
+  });
+});
+
+it.each([
+  ['https://me:hunter2@mirror.example/busybox', 'https://(hidden)@mirror.example/busybox'],
+  [`busybox:1.37.0@sha256:${'0'.repeat(64)}`, `busybox:1.37.0@sha256:${'0'.repeat(64)}`],
+])('names the image %s as %s', (image, shown) => {
+  const problems = new Map([['n0', { reason: 'InvalidImageName', isImage: true }]]);
+  const report = buildReport(layOut(nodesIn(1), {}), { image, problems, checks: [], network: {} });
+  expect(report.findings[0]?.hint).toContain(`The image is ${shown}.`);
 });

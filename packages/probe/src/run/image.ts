@@ -1,4 +1,5 @@
 import { listNodes } from '../cluster/facts.js';
+import { imageHint } from '../diagnosis/wording.js';
 import type { ProbeFinding, ProbeReport } from '../model/types.js';
 import { clientPod, serverPod, type Placement } from '../pods/objects.js';
 import { findHostPort } from './clients.js';
@@ -51,7 +52,7 @@ export async function withImageProved(
     kind: 'pod-start',
     scope: 'everywhere',
     message: `The probe pod does not run even on a node's own network: ${problem.reason}`,
-    hint: `The image is ${image}. Pass --probe-image with a busybox image that the nodes can pull.`,
+    hint: imageHint(image),
     suspects: [],
   };
   return { ...report, outcome: 'no-image', findings: [finding], suspects: [] };
