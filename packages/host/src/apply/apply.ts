@@ -3,7 +3,7 @@ import { openMachine, type Machine } from '../machine/index.js';
 import { digestOf, type ApplyNodeOptions, type NodePlan, type NodeResult } from '../model/index.js';
 import { planMachine, type ExecutablePlan } from '../plan/plan.js';
 import { withLock } from './lock.js';
-import { PHASES, type ApplyContext } from './phases.js';
+import { runPhases, type ApplyContext } from './phases.js';
 
 /**
  * Makes the changes of a plan, while other applies wait. Throws `plan-stale`, having changed
@@ -38,7 +38,7 @@ export async function applyTo(
       });
     }
     const context: ApplyContext = { ...options, ...planning, contents: new Map(), warnings: [] };
-    for (const phase of PHASES) await phase.run(context);
+    await runPhases(context);
     return { changes: planning.operations.length, warnings: context.warnings };
   });
 }

@@ -10,22 +10,15 @@ import { execute, type Execution } from './execute.js';
 
 export type ApplyContext = Planning & Execution & ApplyNodeOptions;
 
-interface Phase {
-  readonly name: string;
-  run(context: ApplyContext): void | Promise<void>;
-}
-
 /** An apply may be killed anywhere in these: the record always lists all that it may have written. */
-export const PHASES: readonly Phase[] = [
-  { name: 'sweep', run: ({ node }) => sweep(node) },
-  { name: 'prepare', run: prepare },
-  {
-    name: 'record',
-    run: ({ node, next }) => writeRecord(node.disk, recordBetween(node.record, next)),
-  },
-  { name: 'write', run: write },
-  { name: 'commit', run: ({ node, next }) => writeRecord(node.disk, next) },
-];
+export async function runPhases(context: ApplyContext): Promise<void> {
+  const { node, next } = context;
+  sweep(node);
+  await prepare(context);
+  writeRecord(node.disk, recordBetween(node.record, next));
+  await write(context);
+  writeRecord(node.disk, next);
+}
 
 /** Removes the temporary files of an apply that was killed. */
 function sweep({ disk, record }: NodeState): void {

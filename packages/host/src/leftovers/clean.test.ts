@@ -25,6 +25,8 @@ const link = (ifname: string, kind: string, master?: string) => ({
 function machineWith(printed: Record<string, unknown>, files = {}) {
   const all: Record<string, unknown> = {
     'ip -json -details link show': [],
+    'ip -4 -json route': [],
+    'ip -6 -json route': [],
     'iptables-save': '',
     'ip6tables-save': '',
     ...printed,
@@ -83,6 +85,22 @@ test('finds exactly what is declared, and says what it could not look for', asyn
   ]);
   expect(warnings).toMatchObject([
     { code: 'leftovers-unchecked', message: expect.stringContaining('ipset') },
+  ]);
+});
+
+test("deletes a route on its own device, and not another's to the same place", async () => {
+  const theirs = { dst: '10.2.0.0/26', protocol: 'bird', dev: 'eth0' };
+  const printed = [theirs, { ...theirs, dev: 'tunl0', metric: 100 }];
+  const box = machineWith({ 'ip -4 -json route': printed });
+  box.answer = () => void printed.pop();
+  await clean(box.machine, DECLARED);
+  expect(box.commands).toEqual(['ip -4 route delete unicast 10.2.0.0/26 proto bird dev tunl0']);
+});
+
+test('warns if the routes cannot be listed', async () => {
+  const { machine } = machineWith({ 'ip -4 -json route': undefined });
+  expect((await planCleaning(machine, { routes: DECLARED.routes })).warnings).toMatchObject([
+    { code: 'leftovers-unchecked', message: expect.stringContaining('IPv4 routes') },
   ]);
 });
 

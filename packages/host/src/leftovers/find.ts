@@ -50,13 +50,11 @@ export async function findRemovals(search: Search, declared: Leftovers): Promise
 }
 
 function refuseIfInUse(disk: Disk, links: readonly Link[], declared: Leftovers): void {
-  const [isOwn, isOfPod, isDaemon] = [declared.links, declared.podLinks, declared.daemons].map(
-    matcher,
-  );
+  const [isOwn, isOfPod] = [matcher(declared.links), matcher(declared.podLinks)];
   const ofPods = links.filter(
-    ({ name, isPipe, master }) => isPipe && !isOwn?.(name) && (isOfPod?.(name) || isOwn?.(master)),
+    ({ name, isPipe, master }) => isPipe && !isOwn(name) && (isOfPod(name) || isOwn(master)),
   );
-  const daemon = processNames(disk).find((name) => isDaemon?.(name));
+  const daemon = processNames(disk).find(matcher(declared.daemons));
   if (ofPods.length === 0 && !daemon) return;
   const names = ofPods.slice(0, 5).map(({ name }) => name);
   const [why, hint] =
@@ -141,17 +139,23 @@ async function findSets(search: Search, { ipsets }: Leftovers): Promise<Removal[
 
 async function findRoutes(search: Search, { routes = [] }: Leftovers): Promise<Removal[]> {
   const removals: Removal[] = [];
-  for (const family of routes.length > 0 ? ['-4', '-6'] : []) {
-    const all = parseJson(
-      (await search.read(['ip', family, '-json', 'route'], search.signal)) ?? '',
+  for (const family of routes.length > 0 ? [4, 6] : []) {
+    const lines = await linesOf(
+      search,
+      ['ip', `-${family}`, '-json', 'route'],
+      `IPv${family} routes`,
     );
-    for (const { type = 'unicast', dst, protocol, dev } of [all].flat().filter(isRecord)) {
-      const isDeclared = routes.some(
+    const all = [parseJson(lines.join(''))].flat().filter(isRecord);
+    for (const { type = 'unicast', dst, protocol, dev } of all) {
+      const declared = routes.find(
         (route) => route.protocol === protocol && (route.device ?? dev) === dev,
       );
-      const words = [type, dst, 'proto', protocol].map(String);
-      const command = ['ip', family, 'route', 'delete', ...words];
-      if (isDeclared) removals.push({ kind: 'route', subject: words.join(' '), command });
+      if (!declared) continue;
+      // Without the device, the kernel might delete another's route to the same place.
+      const device = declared.device === undefined ? [] : ['dev', declared.device];
+      const words = [type, dst, 'proto', protocol, ...device].map(String);
+      const command = ['ip', `-${family}`, 'route', 'delete', ...words];
+      removals.push({ kind: 'route', subject: words.join(' '), command });
     }
   }
   return removals;

@@ -13,7 +13,7 @@ export type Run = (command: readonly string[], signal?: AbortSignal) => Promise<
 
 /** Where systemd looks, so that a command finds the same programs here and at boot. */
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
-const TIMEOUT_MS = 15 * 60_000;
+const TIMEOUT_MINUTES = 15;
 
 /** All that a program prints. Undefined if it is missing or fails. */
 export type Read = (
@@ -22,15 +22,20 @@ export type Read = (
 ) => Promise<string | undefined>;
 
 export const read: Read = async (command, signal) => {
-  const { status, stdout } = await start(command, signal, false);
-  return status === 0 ? stdout : undefined;
+  const { status, stopped, stdout } = await start(command, signal, false);
+  return status === 0 && !stopped ? stdout : undefined;
 };
 
 export const run: Run = async (command, signal) => {
-  const { status, killedBy, error, tail } = await start(command, signal, true);
+  const { status, killedBy, stopped, error, tail } = await start(command, signal, true);
   if (codeOf(error) === 'ENOENT') return { ok: false, output: `there is no program ${command[0]}` };
+  const output = maskMessage(tail.trim());
+  if (stopped) {
+    const late = `it did not finish within ${TIMEOUT_MINUTES} minutes`;
+    return { ok: false, output: `${late}\n${output}`.trim() };
+  }
   const ending = error?.message ?? (killedBy ? `ended by ${killedBy}` : `exit code ${status}`);
-  return { ok: status === 0, output: maskMessage(tail.trim()) || (status === 0 ? '' : ending) };
+  return { ok: status === 0, output: output || (status === 0 ? '' : ending) };
 };
 
 /** No shell reads the command. */
@@ -46,7 +51,7 @@ async function start(
     LC_ALL: 'C',
     DEBIAN_FRONTEND: 'noninteractive',
   };
-  const options = { env, cwd: '/', signal, timeoutMs: TIMEOUT_MS, tailOnly };
+  const options = { env, cwd: '/', signal, timeoutMs: TIMEOUT_MINUTES * 60_000, tailOnly };
   // Waits for the end even when stopped, so that no command outlives the apply's lock.
   const outcome = await runProgram(program, args, options);
   signal?.throwIfAborted();
