@@ -5,7 +5,7 @@ import { listed } from '@netloom/io/names';
 import { DRAIN_RIGHTS, requireRights } from '../nodes/access.js';
 import { drainNode, type Drain } from '../nodes/drain.js';
 import { adviceOn, isEvictable } from '../nodes/evictions.js';
-import { inTurn, whySkipped } from '../nodes/facts.js';
+import { inTurn, namedIn, whySkipped } from '../nodes/facts.js';
 import { findObstacles } from '../nodes/obstacles.js';
 import { NODES, PODS } from '../nodes/resources.js';
 import { batchesOf, type Pace } from './batches.js';
@@ -41,7 +41,7 @@ export async function runCanary(run: CanaryRun, nodes: CanaryNodes): Promise<voi
   const batches = batchesOf(due, due.length + done.length, run);
   if (done.length > 0 && due.length > 0) {
     // The run that changed them may have been cut, or have stopped for them.
-    await run.verify(done, [due]);
+    await verifyPresent(run, done, [due]);
     for (const node of nodes.cordoned) if (done.includes(node)) await nodes.uncordon(node);
   }
   for (const [index, planned] of batches.entries()) {
@@ -51,7 +51,7 @@ export async function runCanary(run: CanaryRun, nodes: CanaryNodes): Promise<voi
     const touched = new Set<string>();
     try {
       await replaceBatch(run, nodes, batch, touched);
-      await run.verify(batch, [done, waiting]);
+      await verifyPresent(run, batch, [done, waiting]);
     } catch (error) {
       if (run.signal?.aborted) throw error;
       const spared = run.drain ? batch.filter((node) => !touched.has(node)) : [];
@@ -64,11 +64,10 @@ export async function runCanary(run: CanaryRun, nodes: CanaryNodes): Promise<voi
 }
 
 async function chooseOrder(run: CanaryRun, { outdated, cordoned }: CanaryNodes): Promise<string[]> {
-  const wanted = new Set(outdated);
-  const all = wanted.size > 0 ? await run.kube.list(NODES, { signal: run.signal }) : [];
-  const found = all.filter(({ metadata }) => wanted.has(metadata.name));
+  if (outdated.length === 0) return [];
+  const found = namedIn(await run.kube.list(NODES, { signal: run.signal }), outdated);
   for (const node of found.filter(whySkipped)) {
-    const message = `${node.metadata.name} keeps its old pods for now, as ${whySkipped(node)}.`;
+    const message = `${node.metadata.name} keeps its old pods for now, because ${whySkipped(node)}.`;
     run.onWarning?.({ code: 'node-skipped', message });
   }
   return inTurn(
@@ -85,6 +84,15 @@ async function stillThere(
   const nodes = await kube.list(NODES, { metadataOnly: true, signal });
   const present = new Set(nodes.map(({ metadata }) => metadata.name));
   return names.filter((name) => present.has(name));
+}
+
+async function verifyPresent(
+  run: CanaryRun,
+  names: readonly string[],
+  against: readonly (readonly string[])[],
+): Promise<void> {
+  const present = await stillThere(run, names);
+  if (present.length > 0) await run.verify(present, against);
 }
 
 async function replaceBatch(

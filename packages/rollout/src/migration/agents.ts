@@ -6,7 +6,7 @@ import { applyNodes } from '../node-agent/apply.js';
 import { diagnosticsOf, throwIfFailed } from '../node-agent/diagnostics.js';
 import { runJob } from '../node-agent/jobs/run-job.js';
 import type { NodeSetup } from '../node-agent/model.js';
-import { failed, planNodes } from '../node-agent/plan.js';
+import { appliedOrFailed, planNodes } from '../node-agent/plan.js';
 import { FORMAT, type AgentRequest, type SwitchRequest } from '../node-agent/protocol.js';
 import { eachNode, type Session } from '../node-agent/session.js';
 import { stagedTasks } from './beside.js';
@@ -60,10 +60,8 @@ async function setUp(
     );
   }
   // The other CNI's config comes first on purpose.
-  for (const { code, message } of plan.diagnostics.filter(
-    ({ code }) => code !== 'cni-config-shadowed',
-  ))
-    agents.onWarning?.({ code, message });
+  const warnings = plan.diagnostics.filter(({ code }) => code !== 'cni-config-shadowed');
+  for (const { code, message } of warnings) agents.onWarning?.({ code, message });
   report(agents, await applyNodes(session, plan));
 }
 
@@ -97,10 +95,9 @@ export function clean(
 async function ask(agents: Agents, nodes: readonly string[], request: AgentRequest): Promise<void> {
   const { session } = agents;
   const named = nodes.map((name) => ({ name }));
-  const results = await eachNode(session, 'apply', named, async ({ name }) => {
-    const answer = await runJob(session, name, request);
-    return answer.applied ? { name, state: 'applied', ...answer.applied } : failed(name, answer);
-  });
+  const results = await eachNode(session, 'apply', named, async ({ name }) =>
+    appliedOrFailed(name, await runJob(session, name, request)),
+  );
   report(agents, results);
 }
 

@@ -8,7 +8,7 @@ import { DRAIN_RIGHTS, requireRights } from '../nodes/access.js';
 import type { Access, MigrateOptions, MigrationResult, State } from './model.js';
 import type { Pair } from './pair.js';
 import { goBack, goForward } from './phases.js';
-import { planMigration, takeCensus } from './plan.js';
+import { linuxNodes, planMigration } from './plan.js';
 import type { Run } from './run.js';
 import { watchNetwork } from './watch.js';
 
@@ -60,7 +60,7 @@ export async function migrate(
       signal: leased,
       session: { ...session, signal: leased },
     };
-    return await carryOut(
+    return await execute(
       { ...options, ...pair, ...own, state: access.state ?? firstState(pair), moved: [] },
       options,
     );
@@ -84,7 +84,7 @@ function firstState({ old, next }: Pair): State {
   };
 }
 
-async function carryOut(
+async function execute(
   base: Omit<Run, 'watch'>,
   options: MigrateOptions,
 ): Promise<MigrationResult> {
@@ -97,7 +97,7 @@ async function carryOut(
   });
   try {
     const run: Run = { ...base, watch: watchNetwork(probe, base, networkOf(channel), base) };
-    const { nodes } = await takeCensus(run);
+    const nodes = await linuxNodes(run);
     if (access.state) {
       const settled = nodes.filter((node) => access.turnOf(node) !== 'moving');
       const names = settled.map(({ metadata }) => metadata.name);
@@ -110,14 +110,14 @@ async function carryOut(
       await Promise.all(marked.map(({ metadata }) => access.saveTurn(metadata.name, undefined)));
     }
     return await (options.abort ? goBack(run) : goForward(run)).catch((error: unknown) => {
-      throw withWayOn(run, error);
+      throw withNextStep(run, error);
     });
   } finally {
     await probe.close();
   }
 }
 
-function withWayOn({ state, hasEnded, signal }: Run, error: unknown): unknown {
+function withNextStep({ state, hasEnded, signal }: Run, error: unknown): unknown {
   if (!isNetloomError(error) || signal?.aborted) return error;
   const canAbort = state.phase === 'install' || state.phase === 'move';
   const way = hasEnded

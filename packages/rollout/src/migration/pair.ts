@@ -50,9 +50,11 @@ export function findPair(
 /** A CNI may state no range of its own, and a node that joins then brings a further one. */
 function withNodeRanges(cni: Cni, nodes: readonly KubeObject[]): Cni {
   if (cni.traits.usesNodeRanges === false) return cni;
+  // After the first run, the stored ranges are one for each node.
+  const known = new Set(cni.podCIDRs);
   const further = nodes
     .flatMap(rangesOf)
-    .filter((own) => !cni.podCIDRs.some((range) => cidrContains(range, own)));
+    .filter((own) => !known.has(own) && !cni.podCIDRs.some((range) => cidrContains(range, own)));
   return { ...cni, podCIDRs: [...cni.podCIDRs, ...further] };
 }
 
@@ -89,13 +91,15 @@ function findOld(
     if (from === undefined || plugin === old.plugin || old.provider === wanted.provider) return old;
     refuse(`The cluster runs ${old.provider}, and not ${from}.`, 'Leave out --from.');
   }
-  const names = registry.cnis.filter(({ addons, coexistence }) => coexistence && !addons?.length);
-  if (plugin && names.includes(plugin)) return access.withoutAddon(plugin, []);
+  const addonless = registry.cnis.filter(
+    ({ addons, coexistence }) => coexistence && !addons?.length,
+  );
+  if (plugin && addonless.includes(plugin)) return access.withoutAddon(plugin, []);
   // A run that has ended leaves this, if the new provider has no add-on.
   if (from === undefined && !wanted.addon) return undefined;
   return refuse(
     'No CNI add-on is installed, so Netloom cannot tell which network the nodes have.',
-    `Name it with --from ${names.map(({ name }) => name).join(' or ')}. For a first install, use \`netloom apply\`.`,
+    `Name it with --from ${addonless.map(({ name }) => name).join(' or ')}. For a first install, use \`netloom apply\`.`,
   );
 }
 

@@ -1,6 +1,7 @@
 // The phases of a migration. Each can be cut anywhere, and repeated.
 import { listed } from '@netloom/io/names';
 import { CONFIG_MAPS, PODS } from '../nodes/resources.js';
+import { waitFor } from '../nodes/wait.js';
 import {
   planFinalSettings,
   planNewBeside,
@@ -12,7 +13,7 @@ import { clean, setUpAlone, setUpBeside, switchConfig, takeSetUpBack } from './a
 import type { Cni, MigrationResult } from './model.js';
 import { dueNodes, linuxNodes, takeCensus } from './plan.js';
 import { nodeOf } from './pods.js';
-import { apply, enter, isAgentOf, waitFor, workloadOf, type Run } from './run.js';
+import { apply, enter, isAgentOf, workloadOf, type Run } from './run.js';
 import { isAstray, refuseEndlessTurns, takeTurn } from './turn.js';
 
 export async function goForward(run: Run): Promise<MigrationResult> {

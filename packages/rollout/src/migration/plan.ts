@@ -1,4 +1,4 @@
-import type { Notice, Plan } from '@netloom/addons';
+import type { Plan } from '@netloom/addons';
 import type { KubeObject } from '@netloom/core';
 import { isKubeError } from '@netloom/kube';
 import { adviceOn, DRAIN_CODES, isProbe } from '../nodes/evictions.js';
@@ -86,14 +86,12 @@ export async function planMigration(
   const blockers = found.filter((blocker) => !isAllowed(blocker));
   if (blockers.length > 0) return { plan: { ...outline, blockers }, pair };
 
-  const addons = isInstalling ? await planInstall(planning, access, pair) : [];
+  // The add-ons' plans would warn that the migration's own consents have no effect.
+  const own = [...DRAIN_CODES, ...found.map(({ code }) => code)];
+  const allowCodes = planning.allowCodes?.filter((code) => !own.includes(code));
+  const addons = isInstalling ? await planInstall({ ...planning, allowCodes }, access, pair) : [];
   const moving = census.pods.filter((pod) => (isIn(next.podCIDRs, pod) ?? false) === isAbort);
   const obstacles = await findObstacles(planning, moving, options.allowCodes);
-  const isSpent = ({ code, message }: Notice): boolean =>
-    code === 'allow-unused' &&
-    [...DRAIN_CODES, ...found.map((one) => one.code)].some((own) =>
-      message.includes(`--allow ${own} `),
-    );
   const plan: MigrationPlan = {
     ...outline,
     nodes: dueNodes(access, pair, census, isAbort),
@@ -103,7 +101,7 @@ export async function planMigration(
     settings: isAbort ? [] : settingsToChange(pair),
     warnings: [
       ...found.map(({ code, message }) => ({ code, message })),
-      ...addons.flatMap(({ warnings }) => warnings).filter((warning) => !isSpent(warning)),
+      ...addons.flatMap(({ warnings }) => warnings),
       ...obstacles.map((obstacle) => ({
         code: obstacle.code,
         message: `${obstacle.message} The run stops at the first node that has one. ${adviceOn([obstacle])}`,

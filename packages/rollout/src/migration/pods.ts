@@ -1,5 +1,5 @@
 // Which network a pod is on. Its address is the only proof.
-import { cidrContains, ipFamily, valueAt, type KubeObject } from '@netloom/core';
+import { cidrContains, valueAt, type KubeObject } from '@netloom/core';
 import { hasEnded } from '../nodes/evictions.js';
 
 export function nodeOf(pod: KubeObject): string | undefined {
@@ -15,8 +15,7 @@ export function needsNetwork(pod: KubeObject): boolean {
 export function isIn(ranges: readonly string[], pod: KubeObject): boolean | undefined {
   const address = valueAt(pod, 'status', 'podIP');
   if (typeof address !== 'string') return undefined;
-  const host = `${address}/${ipFamily(address) === 6 ? 128 : 32}`;
-  return ranges.some((range) => cidrContains(range, host));
+  return ranges.some((range) => cidrContains(range, address));
 }
 
 export function daemonSetOf({ metadata }: KubeObject): { name: string; uid: string } | undefined {

@@ -1,6 +1,5 @@
 import { applyPlan, type Plan } from '@netloom/addons';
-import { NetloomError, type KubeObject } from '@netloom/core';
-import { sleep } from '@netloom/io/abort';
+import type { KubeObject } from '@netloom/core';
 import type { Drain } from '../nodes/drain.js';
 import type { Planning } from './addons.js';
 import type { Agents } from './agents.js';
@@ -8,8 +7,6 @@ import type { Access, Cni, MigrateOptions, MovedNode, State } from './model.js';
 import type { Pair } from './pair.js';
 import { daemonSetOf } from './pods.js';
 import type { Watch } from './watch.js';
-
-const POLL_MS = 250;
 
 /** One run of `migrate`, under its lease. */
 export interface Run
@@ -53,21 +50,4 @@ export function isAgentOf(cni: Cni): (pod: KubeObject) => boolean {
   const workload = workloadOf(cni);
   return (pod) =>
     pod.metadata.namespace === workload?.namespace && daemonSetOf(pod)?.name === workload?.name;
-}
-
-/** `lacking` says what is still missing, as in "the pod of Calico on n1 is not ready". */
-export async function waitFor(
-  { timeoutMs, signal, onProgress }: Drain,
-  lacking: () => Promise<string | undefined>,
-): Promise<void> {
-  const deadline = performance.now() + timeoutMs;
-  for (let what = await lacking(); what !== undefined; what = await lacking()) {
-    if (performance.now() > deadline) {
-      throw new NetloomError('rollout-timeout', `After ${timeoutMs / 1000} s, ${what}.`, {
-        hint: 'See why with `kubectl describe pod`, or raise --timeout.',
-      });
-    }
-    onProgress?.(`Waiting, as ${what}`);
-    await sleep(POLL_MS, signal);
-  }
 }

@@ -3,10 +3,11 @@ import { isNetloomError, messageOf, NetloomError, type KubeObject } from '@netlo
 import { listed } from '@netloom/io/names';
 import { drainNode, podsOn, refuseLosses } from '../nodes/drain.js';
 import { isProbe, isReadyPod, nameOfPod } from '../nodes/evictions.js';
+import { waitFor } from '../nodes/wait.js';
 import { switchConfig } from './agents.js';
 import type { Cni, MovedNode } from './model.js';
 import { daemonSetOf, isIn, needsNetwork, nodeOf } from './pods.js';
-import { isAgentOf, waitFor, workloadOf, type Run } from './run.js';
+import { isAgentOf, workloadOf, type Run } from './run.js';
 
 /** A second turn is for a pod that got its address just before the switch. */
 const MOST_TURNS = 2;

@@ -55,5 +55,5 @@ test('a node is verified only by packets of its own', async () => {
 
 test('does not begin on a network that carries nothing between nodes', async () => {
   const watch = watchOf(check('pod-to-pod', 'a', 'a', 'ok'), { ...A_TO_B, status: 'failed' });
-  await expect(watch.begin()).rejects.toThrow("No pod reaches another node's.");
+  await expect(watch.begin()).rejects.toThrow('No pod can reach a pod on another node.');
 });

@@ -5,6 +5,7 @@ import type { Check, NetworkFacts, Probe, ProbeReport } from '@netloom/probe';
 import { runCanary } from '../canary/canary.js';
 import type { Drain } from '../nodes/drain.js';
 import { baselineOf, newFailures, sendersIn, type Baseline } from '../verified-apply/baseline.js';
+import type { Scope } from '../verified-apply/model.js';
 import { waitForKubelets } from '../verified-apply/nodes.js';
 import { brokeNetwork, noImage, stillBroken } from '../verified-apply/wording.js';
 import type { Cni, MigrateOptions } from './model.js';
@@ -12,8 +13,6 @@ import type { Pair } from './pair.js';
 
 /** The plan says that these do not hold while two CNIs run. */
 const LAPSED: readonly Check['kind'][] = ['network-policy', 'source-address'];
-
-type Scope = Pick<NonNullable<Parameters<Probe['run']>[0]>, 'nodes' | 'against' | 'servers'>;
 
 export interface Watch {
   /** For the first run. Returns the kinds of check that fail already. */
@@ -80,7 +79,9 @@ export function watchNetwork(
     async begin() {
       const report = await takeBaseline(alone(old), {});
       if (!report.nodes.some((node) => reachesOthers(report, node))) {
-        const why = sentPackets(report) ? "No pod reaches another node's." : stillBroken(report);
+        const why = sentPackets(report)
+          ? 'No pod can reach a pod on another node.'
+          : stillBroken(report);
         throw new NetloomError('verify-failed', `Nothing was changed. ${why}`, {
           hint: 'A migration needs a network that works. See `netloom verify`, or switch with `apply --allow-switch`.',
         });

@@ -3,7 +3,7 @@ import { withLease } from '@netloom/kube';
 import { runJob } from './jobs/run-job.js';
 import type { NodeSetup, NodeSetupPlan } from './model.js';
 import { awaitsCloud, rangesOf } from '../nodes/facts.js';
-import { failed, hasChanges } from './plan.js';
+import { appliedOrFailed, hasChanges } from './plan.js';
 import { eachNode, listNodes, requestFor, type Session } from './session.js';
 
 /** Enough for kube-controller-manager to notice a Node that has only just registered. */
@@ -25,8 +25,7 @@ export async function applyNodes(session: Session, { nodes }: NodeSetupPlan): Pr
     const leased = { ...session, signal: stop };
     const results = await eachNode(leased, 'apply', due, async ({ name, facts, plan }) => {
       const request = await requestFor(session, session.tasksFor(facts), plan.digest);
-      const report = await runJob(leased, name, request);
-      return report.applied ? { name, state: 'applied', ...report.applied } : failed(name, report);
+      return appliedOrFailed(name, await runJob(leased, name, request));
     });
     return [...nodes.filter((node) => !hasChanges(node)), ...results];
   });

@@ -47,8 +47,9 @@ export async function planNodes(
       guess = { distribution: report.facts?.distribution };
     }),
   );
+  const present = new Set(found.map(({ name }) => name));
   const gone = (names ?? [])
-    .filter((name) => !found.some((one) => one.name === name))
+    .filter((name) => !present.has(name))
     .map((name): NodeSetup => ({ name, state: 'skipped', reason: 'there is no such Node' }));
   const all = [...nodes, ...gone].sort(byName);
   const plan = {
@@ -132,7 +133,14 @@ function tasksOnGuess(session: Session, facts: NodeFacts): BuiltTask[] {
   }
 }
 
-export function failed(name: string, { error }: AgentReport): NodeSetup {
-  const misread = { code: 'agent-failed', message: 'The agent answered another request.' };
+export function appliedOrFailed(name: string, report: AgentReport): NodeSetup {
+  return report.applied ? { name, state: 'applied', ...report.applied } : failed(name, report);
+}
+
+function failed(name: string, { error }: AgentReport): NodeSetup {
+  const misread = {
+    code: 'agent-failed',
+    message: "The agent's report does not answer the request.",
+  };
   return { name, state: 'failed', error: error ?? misread };
 }

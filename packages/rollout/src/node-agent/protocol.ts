@@ -33,7 +33,7 @@ export interface SwitchRequest {
   readonly change: Parameters<Node['switchConfig']>[0];
 }
 
-export interface CleanRequest {
+interface CleanRequest {
   readonly format: typeof FORMAT;
   readonly kind: 'clean';
   readonly leftovers: Leftovers;

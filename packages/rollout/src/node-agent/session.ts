@@ -3,7 +3,7 @@ import type { BuiltTask, Channel, Cluster, CniTraits, KubeObject, NodeFacts } fr
 import { describeProvider, signNodeTasks } from '@netloom/host';
 import { isKubeError, type Kube } from '@netloom/kube';
 import pLimit from 'p-limit';
-import { byName } from '../nodes/facts.js';
+import { byName, namedIn } from '../nodes/facts.js';
 import { NODES } from '../nodes/resources.js';
 import type { JobContext } from './jobs/run-job.js';
 import type { NodeSetup, NodeSetupOptions } from './model.js';
@@ -46,7 +46,9 @@ export function openSession(
     });
   }
   if (cniPlugins !== undefined && !PATH_OR_URL.test(cniPlugins)) {
-    throw new NetloomError('invalid-cni-plugins', 'Each node reads --cni-plugins for itself.', {
+    const message =
+      '--cni-plugins must be a URL or an absolute path, because each node reads it itself.';
+    throw new NetloomError('invalid-cni-plugins', message, {
       hint: 'Give an http: or https: URL, or an absolute path that exists on the nodes.',
     });
   }
@@ -90,9 +92,7 @@ export async function listNodes(
   names?: readonly string[],
 ): Promise<KubeObject[]> {
   const nodes = await kube.list(NODES, { signal });
-  return nodes
-    .filter(({ metadata }) => names?.includes(metadata.name) ?? true)
-    .sort((a, b) => byName(a.metadata, b.metadata));
+  return namedIn(nodes, names).sort((a, b) => byName(a.metadata, b.metadata));
 }
 
 /** Without `approved`, a request for a plan. */

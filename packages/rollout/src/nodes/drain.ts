@@ -4,15 +4,13 @@ import { listed } from '@netloom/io/names';
 import { isKubeError } from '@netloom/kube';
 import { adviceOn, findLosses, nameOfPod } from './evictions.js';
 import { PODS, type Connection } from './resources.js';
+import { waitFor, type Waiting } from './wait.js';
 
-const POLL_MS = 250;
 const RETRY_MS = 1000;
 
-export interface Drain extends Connection {
-  readonly timeoutMs: number;
+export interface Drain extends Waiting {
   /** The losses that have been consented to. */
   readonly allowCodes?: readonly string[];
-  readonly onProgress?: (message: string) => void;
 }
 
 export function podsOn({ kube, signal }: Connection, node: string): Promise<KubeObject[]> {
@@ -31,7 +29,13 @@ export async function drainNode(
   refuseLosses(drain, node, pods);
   const results = await Promise.allSettled(pods.map((pod) => evict(drain, pod, deadline)));
   for (const result of results) if (result.status === 'rejected') throw result.reason;
-  await waitUntilGone(drain, node, pods, deadline);
+  const uids = new Set(pods.map(({ metadata }) => metadata.uid));
+  const lingering = async (): Promise<string | undefined> => {
+    const left = (await podsOn(drain, node)).filter(({ metadata }) => uids.has(metadata.uid));
+    if (left.length === 0) return undefined;
+    return `these pods on ${node} have not ended: ${listed(left.map(nameOfPod))}`;
+  };
+  if (pods.length > 0) await waitFor(drain, lingering, 'drain-timeout', deadline);
   return pods;
 }
 
@@ -72,25 +76,5 @@ async function evict(drain: Drain, pod: KubeObject, deadline: number): Promise<v
       if (isFirst) onProgress?.(`Waiting to evict ${nameOfPod(pod)}: ${why}`);
     }
     await sleep(RETRY_MS, signal);
-  }
-}
-
-async function waitUntilGone(
-  drain: Drain,
-  node: string,
-  pods: readonly KubeObject[],
-  deadline: number,
-): Promise<void> {
-  const uids = new Set(pods.map(({ metadata }) => metadata.uid));
-  while (uids.size > 0) {
-    const left = (await podsOn(drain, node)).filter(({ metadata }) => uids.has(metadata.uid));
-    if (left.length === 0) return;
-    if (performance.now() > deadline) {
-      const message = `These pods on ${node} had not ended after ${drain.timeoutMs / 1000} s: ${listed(left.map(nameOfPod))}.`;
-      throw new NetloomError('drain-timeout', message, {
-        hint: 'See what holds them with `kubectl describe pod`, or raise --timeout.',
-      });
-    }
-    await sleep(POLL_MS, drain.signal);
   }
 }

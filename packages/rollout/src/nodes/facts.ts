@@ -4,6 +4,7 @@ import { isRecord, valueAt, type Cluster, type KubeObject, type NodeFacts } from
 const CONTROL_PLANE_LABELS = ['control-plane', 'master'].map(
   (role) => `node-role.kubernetes.io/${role}`,
 );
+const COLLATOR = new Intl.Collator('en', { numeric: true });
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 
 /** Why no agent can run there. A node that is only NotReady can run one. */
@@ -38,7 +39,13 @@ export function isReady(object: KubeObject): boolean {
 }
 
 export function byName(a: { name: string }, b: { name: string }): number {
-  return a.name.localeCompare(b.name, 'en', { numeric: true });
+  return COLLATOR.compare(a.name, b.name);
+}
+
+/** Without `names`, all. */
+export function namedIn(nodes: readonly KubeObject[], names?: readonly string[]): KubeObject[] {
+  const wanted = names && new Set(names);
+  return nodes.filter(({ metadata }) => wanted?.has(metadata.name) ?? true);
 }
 
 /**
@@ -51,8 +58,9 @@ export function inTurn(nodes: readonly KubeObject[], begun: readonly string[]): 
     return isReady(node) ? (roleOfNode(node) === 'node' ? 1 : 2) : 3;
   };
   return nodes
-    .toSorted((a, b) => rankOf(a) - rankOf(b) || byName(a.metadata, b.metadata))
-    .map(({ metadata }) => metadata.name);
+    .map((node) => ({ name: node.metadata.name, rank: rankOf(node) }))
+    .sort((a, b) => a.rank - b.rank || byName(a, b))
+    .map(({ name }) => name);
 }
 
 export function rangesOf(node: KubeObject): string[] {

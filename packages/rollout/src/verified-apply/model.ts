@@ -1,5 +1,5 @@
 import type { Verifier } from '@netloom/addons';
-import type { Check, NetworkFacts, ProbeReport } from '@netloom/probe';
+import type { Check, NetworkFacts, Probe, ProbeReport } from '@netloom/probe';
 
 /** What is known so far of a change's effect on the network. */
 export interface Verification {
@@ -18,6 +18,9 @@ export interface Verification {
 }
 
 export type Stage = 'before' | 'batch' | 'after' | 'undone';
+
+/** The nodes of one run of the probe. */
+export type Scope = Pick<NonNullable<Parameters<Probe['run']>[0]>, 'nodes' | 'against' | 'servers'>;
 
 export interface CanaryOptions {
   /** How many nodes the first batch has. */

@@ -1,6 +1,7 @@
-import { valueAt, type KubeObject } from '@netloom/core';
+import type { KubeObject } from '@netloom/core';
 import { sleep } from '@netloom/io/abort';
 import type { Kube } from '@netloom/kube';
+import { listAt, namedIn } from '../nodes/facts.js';
 import { NODES } from '../nodes/resources.js';
 
 /** A kubelet looks at its runtime every 5 s, and reports every 10 s. */
@@ -15,18 +16,14 @@ export async function waitForKubelets(
   const deadline = performance.now() + CATCH_UP_MS;
   for (;;) {
     const nodes = await kube.list(NODES, { signal });
-    const watched = nodes.filter(({ metadata }) => names?.includes(metadata.name) ?? true);
-    if (!watched.some(lacksNetwork) || performance.now() > deadline) return;
+    if (!namedIn(nodes, names).some(lacksNetwork) || performance.now() > deadline) return;
     await sleep(500 + nodes.length * 5, signal);
   }
 }
 
 function lacksNetwork(node: KubeObject): boolean {
-  const conditions = valueAt(node, 'status', 'conditions');
-  return (Array.isArray(conditions) ? conditions : []).some(
-    (condition) =>
-      valueAt(condition, 'type') === 'Ready' &&
-      valueAt(condition, 'status') === 'False' &&
-      String(valueAt(condition, 'message')).includes('NetworkReady=false'),
+  return listAt(node, 'status', 'conditions').some(
+    ({ type, status, message }) =>
+      type === 'Ready' && status === 'False' && String(message).includes('NetworkReady=false'),
   );
 }

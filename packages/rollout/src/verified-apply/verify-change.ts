@@ -15,6 +15,7 @@ import {
 import type {
   CanaryOptions,
   NetworkVerifier,
+  Scope,
   Stage,
   Verification,
   VerifyOptions,
@@ -22,8 +23,6 @@ import type {
 import { waitForKubelets } from './nodes.js';
 import { afterUndo, brokeNetwork, nameOf, neverRuns, noImage } from './wording.js';
 import { notRepeated, stillBroken, wayBack, type AppliedChange } from './wording.js';
-
-type Scope = Pick<NonNullable<Parameters<Probe['run']>[0]>, 'nodes' | 'against' | 'servers'>;
 
 const NO_ADDONS: AppliedChange = { rollouts: [], addons: [] };
 

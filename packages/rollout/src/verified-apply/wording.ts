@@ -67,7 +67,7 @@ export function noImage({ findings }: ProbeReport, outcome: string): NetloomErro
 export function stillBroken({ outcome, findings }: ProbeReport): string {
   const title =
     outcome === 'failed'
-      ? 'The network has faults, but this apply broke nothing that worked before.'
+      ? 'The network has faults, but this change broke nothing that worked before.'
       : 'No packet could be sent, so the network is not verified.';
   return [title, ...findings.slice(0, MOST_FINDINGS).map(({ message }) => message)].join(' ');
 }

@@ -12,7 +12,6 @@ import {
 } from '../protocol.js';
 import type { AgentReport, AgentRequest, Failure } from '../protocol.js';
 import { fitReport } from './fit.js';
-import { clean, switchConfig } from './migrate.js';
 import { setUp } from './set-up.js';
 
 const KINDS: readonly AgentRequest['kind'][] = ['set-up', 'set-up-beside', 'switch', 'clean'];
@@ -57,19 +56,22 @@ export async function answer(
   }
 }
 
-function handle(
+async function handle(
   node: ReturnType<typeof openNode>,
   request: AgentRequest,
   options: AgentOptions,
-): AgentReport | Promise<AgentReport> {
+): Promise<AgentReport> {
   switch (request.kind) {
     case 'set-up':
     case 'set-up-beside':
       return setUp(node, request, options);
     case 'switch':
-      return switchConfig(node, request);
-    case 'clean':
-      return clean(node, request, options.signal);
+      node.switchConfig(request.change);
+      return { applied: { changes: 1, restart: [], warnings: [] } };
+    case 'clean': {
+      const { leftovers, warnings } = await node.clean(request.leftovers, options.signal);
+      return { applied: { changes: leftovers.length, restart: [], warnings } };
+    }
   }
 }
 
