@@ -1,5 +1,5 @@
 // What `--allow-switch` does and says, where one CNI simply takes the place of another.
-import { cidrContains, ipFamily, valueAt, type KubeObject, type Registry } from '@netloom/core';
+import { cidrContains, valueAt, type KubeObject, type Registry } from '@netloom/core';
 import { listed } from '@netloom/io/names';
 import { isKubeError } from '@netloom/kube';
 import type { PlanContext } from '../cluster-state/context.js';
@@ -66,9 +66,9 @@ async function findStranded(
   if (traits.usesNodeNetwork || podCIDRs.length === 0) return [];
   const isOutside = (pod: KubeObject): boolean => {
     const address = String(valueAt(pod, 'status', 'podIP'));
-    const host = `${address}/${ipFamily(address) === 6 ? 128 : 32}`;
     return (
-      !valueAt(pod, 'spec', 'hostNetwork') && !podCIDRs.some((range) => cidrContains(range, host))
+      !valueAt(pod, 'spec', 'hostNetwork') &&
+      !podCIDRs.some((range) => cidrContains(range, address))
     );
   };
   try {

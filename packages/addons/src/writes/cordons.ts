@@ -1,4 +1,5 @@
 // A cordon is a server-side apply. So the server knows whose it is, and never lifts another's for us.
+import type { KubeObject } from '@netloom/core';
 import { isKubeError } from '@netloom/kube';
 import { turnOf } from '../migration/state.js';
 import { all, type Session } from '../model/session.js';
@@ -7,19 +8,20 @@ import { naming } from './objects.js';
 
 const CORDONED = 'netloom.dev/cordoned';
 
-export function cordon(session: Session, name: string): Promise<void> {
-  return applyToNode(session, name, { [CORDONED]: 'true' }, { unschedulable: true });
+export async function cordon(session: Session, name: string): Promise<void> {
+  const node = await readNode(session, name);
+  if (node) await applyToNode(session, node, { [CORDONED]: 'true' }, { unschedulable: true });
 }
 
-export function uncordon(session: Session, name: string): Promise<void> {
-  return applyToNode(session, name);
+export async function uncordon(session: Session, name: string): Promise<void> {
+  const node = await readNode(session, name);
+  if (node) await applyToNode(session, node);
 }
 
 /** For a canary. A node in the middle of a migration's turn may have no network, so only that turn frees it. */
 export async function uncordonUnlessMoving(session: Session, name: string): Promise<void> {
-  const { kube, signal } = session;
-  const node = await kube.get({ resource: NODES, name }, { metadataOnly: true, signal });
-  if (node && turnOf(node) !== 'moving') await uncordon(session, name);
+  const node = await readNode(session, name);
+  if (node && turnOf(node) !== 'moving') await applyToNode(session, node);
 }
 
 /** The nodes that canaries have cordoned. */
@@ -32,22 +34,23 @@ export async function uncordonAll(session: Session): Promise<void> {
   await all((await listCordoned(session)).map((name) => uncordon(session, name)));
 }
 
+function readNode({ kube, signal }: Session, name: string): Promise<KubeObject | undefined> {
+  return kube.get({ resource: NODES, name }, { metadataOnly: true, signal });
+}
+
 async function applyToNode(
-  { kube, signal }: Session,
-  name: string,
+  session: Session,
+  { metadata: { name, uid } }: KubeObject,
   labels?: Record<string, string>,
   spec?: object,
 ): Promise<void> {
   const address = { resource: NODES, name };
-  const uidOfNode = async (): Promise<string | undefined> =>
-    (await kube.get(address, { metadataOnly: true, signal }))?.metadata.uid;
+  const { kube, signal } = session;
   // With the UID, the apply cannot bring back a Node that has been deleted.
-  const uid = await uidOfNode();
-  if (uid === undefined) return;
   const body = { apiVersion: 'v1', kind: 'Node', metadata: { name, uid, labels }, spec };
   await naming(address, () =>
     kube.apply(address, body, { signal }).catch(async (error: unknown) => {
-      if (!isKubeError(error) || (await uidOfNode()) === uid) throw error;
+      if (!isKubeError(error) || (await readNode(session, name))?.metadata.uid === uid) throw error;
     }),
   );
 }
