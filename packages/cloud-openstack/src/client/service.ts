@@ -18,7 +18,7 @@ interface ServiceRequest extends CloudCall {
   readonly operation: string;
   readonly path: Path;
   readonly query?: Query;
-  /** Such as `2.47`. Ask `supports` first. */
+  /** Such as `2.47`. A service that lacks it answers 406; `supports` tells beforehand. */
   readonly microversion?: string;
 }
 
@@ -115,15 +115,18 @@ export function createService(type: ServiceType, context: ServiceContext): Servi
   // A next link can drop the filters or name an internal host, so only its marker is taken.
   async function* pages<T>(request: Listing<T>): AsyncGenerator<T[]> {
     const { collection, item } = request;
+    const linksKey = `${collection}_links`;
+    const pageSchema = z.object({ [collection]: z.array(item), [linksKey]: linksSchema });
     const markers = new Set<string>();
     for (let query = request.query; ;) {
       const exchange = prepare({ ...request, query });
       const reply = await perform(exchange);
-      const field = <F>(key: string, schema: z.ZodType<F>): F =>
-        checked(exchange, reply, z.object({ [key]: schema }))[key] as F;
-      const items = field(collection, z.array(item));
+      const page = checked(exchange, reply, pageSchema);
+      const items = page[collection] as T[];
       yield items;
-      const next = field(`${collection}_links`, linksSchema)?.find(({ rel }) => rel === 'next');
+      const next = (page[linksKey] as z.infer<typeof linksSchema>)?.find(
+        ({ rel }) => rel === 'next',
+      );
       if (!next) return;
       const marker = URL.parse(next.href, exchange.url.href)?.searchParams.get('marker');
       if (!marker || markers.has(marker)) {
