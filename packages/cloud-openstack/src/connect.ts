@@ -5,6 +5,7 @@ import { loadConfig } from './config/index.js';
 import { createInstances } from './instances/index.js';
 import { createInventory } from './inventory/index.js';
 import { createLoadBalancers, type PollPolicy } from './load-balancers/index.js';
+import { createSharedPorts } from './network/index.js';
 import { createPreflight } from './preflight/index.js';
 import { createRoutes } from './routes/index.js';
 import { createVolumes } from './volumes/index.js';
@@ -22,9 +23,10 @@ export async function connect(
   const volumes = client.service(CINDER).url
     ? createVolumes(client, config.blockStorage, settings)
     : undefined;
+  const sharedPorts = createSharedPorts();
   return {
-    instances: createInstances(client, { networking, region, regional }),
-    ...(route.routerId && { routes: createRoutes(client, route.routerId, onWarning) }),
+    instances: createInstances(client, sharedPorts, { networking, region, regional }),
+    ...(route.routerId && { routes: createRoutes(client, sharedPorts, route.routerId, onWarning) }),
     ...(config.loadBalancer.enabled && {
       loadBalancers: createLoadBalancers(client, config, { ...settings, pollPolicy }),
     }),

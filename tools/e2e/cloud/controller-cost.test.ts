@@ -23,7 +23,7 @@ const timingWith = (minuteMs: number) =>
     Object.entries(settingsOf({}).timing).map(([name, ms]) => [name, (ms * minuteMs) / 60_000]),
   );
 
-it('routes 10 nodes in 18 calls from the start, and then makes at most 6 a minute', async () => {
+it('routes 10 nodes in 16 calls from the start, and then makes at most 6 a minute', async () => {
   const { cloud, nodeOf } = await simulated({
     now: Date.now,
     novaPageSize: 20,
@@ -41,7 +41,7 @@ it('routes 10 nodes in 18 calls from the start, and then makes at most 6 a minut
   await first.untilLogged('Routed', 10);
   await first.stop();
   expect(cloud.router.routes).toHaveLength(10);
-  expect(cloud.requests().length).toBeLessThanOrEqual(18);
+  expect(cloud.requests().length).toBeLessThanOrEqual(16);
 
   const spec = {
     type: 'LoadBalancer',
@@ -82,4 +82,28 @@ it('looks up 1,000 nodes that join over a minute in at most 100 calls', async ()
   });
   expect(await Promise.all(found)).toMatchObject(servers.map(({ id }) => ({ instance: { id } })));
   expect(cloud.requests().length).toBeLessThanOrEqual(100);
+});
+
+it('looks up 5,000 nodes that join within 15 seconds in at most 40 calls, and the first at once', async () => {
+  const { cloud, provider } = await simulated();
+  cloud.addNetwork('big', ['10.8.0.0/16']);
+  const servers = times(5000, (index) => cloud.addServer(`node-${index}`, { networks: ['big'] }));
+  const { instances } = await provider();
+  const minuteMs = 6000;
+  const runtime = { signal: new AbortController().signal, timing: timingWith(minuteMs) };
+  const batches: number[] = [];
+  const find = createBatcher(runtime, (nodes) => {
+    batches.push(nodes.length);
+    return instances!.lookUp(nodes);
+  });
+
+  // In steps, so that a busy machine delays the arrivals as much as it does the batcher.
+  const found: Promise<unknown>[] = [];
+  for (const [index, { name }] of servers.entries()) {
+    found.push(find(identity(name)));
+    if (index % 35 === 0) await sleep(minuteMs / 600);
+  }
+  expect(await Promise.all(found)).toMatchObject(servers.map(({ id }) => ({ instance: { id } })));
+  expect(batches[0]).toBe(1);
+  expect(cloud.requests().length).toBeLessThanOrEqual(40);
 });

@@ -1,11 +1,13 @@
-import { setTimeout } from 'node:timers/promises';
-import { onAbort } from '@netloom/io/abort';
+import { onAbort, sleep } from '@netloom/io/abort';
 import type { Timing } from '../model/options.js';
 import type { Runtime } from './context.js';
 
 /** Resolves to false, early, if the signal aborts. */
 export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
-  return setTimeout(ms, true, { signal }).catch(() => false);
+  return sleep(ms, signal).then(
+    () => true,
+    () => false,
+  );
 }
 
 export function aborted(signal: AbortSignal): Promise<void> {
@@ -55,6 +57,6 @@ export function debounce(act: () => void, quietMs: number, signal: AbortSignal):
     const now = performance.now();
     deadline ??= now + quietMs * MOST_QUIET_PERIODS;
     clearTimeout(timer);
-    timer = globalThis.setTimeout(fire, Math.max(0, Math.min(quietMs, deadline - now)));
+    timer = setTimeout(fire, Math.max(0, Math.min(quietMs, deadline - now)));
   };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { InstanceLookup, NodeIdentity, ProviderId } from '@netloom/core/cloud';
+import type { CloudRequest, InstanceLookup, NodeIdentity, ProviderId } from '@netloom/core/cloud';
 import type { ConfSections } from '@netloom/openstack-sim';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -237,6 +237,37 @@ describe('addresses', () => {
   });
 });
 
+describe('the ports that a pass over the routes reads', () => {
+  async function beside() {
+    const { cloud, provider, nodeOf } = await simulated();
+    const [a, b] = ['a', 'b'].map((name) => nodeOf(cloud.addServer(name)));
+    const { instances, routes } = await provider();
+    return {
+      cloud,
+      lookUp: async (node: 'a' | 'b') => outcomes(await instances!.lookUp([{ a, b }[node]!])),
+      route: () => routes!.sync({ clusterCIDRs: ['10.244.0.0/16'], nodes: [a!] }),
+      portLists: () => cloud.requests().filter(({ target }) => target.includes('/ports')).length,
+    };
+  }
+
+  it('serve a lookup that is under way, if they hold its servers, and never a later one', async () => {
+    const { lookUp, route, portLists } = await beside();
+    await Promise.all([lookUp('a'), route()]);
+    expect(portLists()).toBe(1);
+    await lookUp('a');
+    expect(portLists()).toBe(2);
+    await Promise.all([lookUp('b'), route()]);
+    expect(portLists()).toBe(4);
+  });
+
+  it('are read by the lookup itself if that pass fails', async () => {
+    const { cloud, lookUp, route, portLists } = await beside();
+    cloud.inject({ path: '/routers', reply: { status: 403 } });
+    const [found] = await Promise.all([lookUp('a'), expect(route()).rejects.toThrow('403')]);
+    expect([found, portLists()]).toEqual([['found'], 1]);
+  });
+});
+
 describe('the cost', () => {
   it('of 1,000 nodes is under 20 calls, by name or by ID, however they are named', async () => {
     const { cloud, lookUp } = await setUp();
@@ -253,13 +284,48 @@ describe('the cost', () => {
     }
   });
 
-  it('of 5,000 new nodes is a call for each page of servers, and for the ports of each hundred', async () => {
+  it('of many new nodes is the pages of ports, unless most ports are of others', async () => {
     const { cloud, lookUp } = await setUp();
     cloud.addNetwork('big', ['10.8.0.0/16']);
-    const servers = times(5000, (index) => cloud.addServer(`node-${index}`, { networks: ['big'] }));
-    const found = await lookUp(servers.map(({ name }) => identity(name)));
-    expect(found).toMatchObject(servers.map(({ id }) => ({ instance: { id } })));
-    expect(cloud.requests().length).toBeLessThanOrEqual(58);
+    const boot = (name: string) => cloud.addServer(name, { networks: ['big'] });
+    const servers = times(1100, (index) => boot(`node-${index}`));
+    // Nova lags behind, so each address must come from a port.
+    const listed = servers.map(({ id, name }) => ({ id, name, status: 'ACTIVE', addresses: {} }));
+    cloud.inject({
+      path: '/detail',
+      times: Infinity,
+      reply: { status: 200, body: { servers: listed } },
+    });
+    const expected = servers.map(({ id }) => ({
+      instance: { id, addresses: [{ address: cloud.portsOf(id)[0]!.fixed_ips[0]!.ip_address }] },
+    }));
+    async function portLists(nodes: readonly NodeIdentity[]) {
+      cloud.clearRequests();
+      expect(await lookUp(nodes)).toMatchObject(expected);
+      return cloud.requests().filter(({ service }) => service === 'neutron').length;
+    }
+    const fresh = servers.map(({ name }) => identity(name));
+    const known = servers.map(({ name, id }) => identity(name, id));
+
+    expect([await portLists(fresh), await portLists(known)]).toEqual([2, 11]);
+    cloud.inject({ service: 'neutron', reply: { status: 200, body: { ports: [] } } });
+    expect(await portLists(fresh)).toBe(12);
+    times(2000, (index) => boot(`other-${index}`));
+    expect([await portLists(fresh), await portLists(known)]).toEqual([12, 11]);
+  });
+
+  it.each([
+    [93, [200, 200]],
+    [38, [406, 200, 200]],
+  ])("on Nova 2.%i has no call for Nova's version", async (novaMicroversion, statuses) => {
+    const { cloud, provider } = await simulated({ novaMicroversion });
+    const { id } = cloud.addServer('a');
+    const seen: CloudRequest[] = [];
+    const { instances } = await provider({}, { onRequest: (one) => seen.push(one) });
+    await instances!.lookUp([identity('a', id)]);
+    await instances!.lookUp([identity('a')]);
+    const asked = seen.filter(({ operation }) => /^(server|version)_/.test(operation));
+    expect(asked.map(({ status }) => status)).toEqual(statuses);
   });
 
   it('of 4 nodes is two calls among 1,000 servers of others', async () => {

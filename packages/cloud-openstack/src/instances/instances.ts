@@ -2,7 +2,13 @@ import type { InstanceId, InstanceLookup, Instances } from '@netloom/core/cloud'
 import { toLabel } from '@netloom/io/label';
 import { inBatches, mapConcurrently, NEUTRON, NOVA, type Client } from '../client/index.js';
 import type { Config } from '../config/index.js';
-import { networksOf, portsOfDevices, type Port } from '../network/index.js';
+import {
+  networksOf,
+  portsOfDevices,
+  portsOfManyDevices,
+  type Port,
+  type SharedPorts,
+} from '../network/index.js';
 import { judgeAbsences } from './absence.js';
 import { addressesOf } from './addresses.js';
 import { createTypeReader } from './labels.js';
@@ -14,22 +20,33 @@ export interface InstancesOptions extends Pick<Config, 'networking' | 'region'> 
   readonly regional: boolean;
 }
 
-export function createInstances(client: Client, options: InstancesOptions): Instances {
+export function createInstances(
+  client: Client,
+  sharedPorts: SharedPorts,
+  options: InstancesOptions,
+): Instances {
   const typeOf = createTypeReader(client.service(NOVA));
 
   return {
     async lookUp(nodes, { witnesses = [], signal } = {}) {
       const call = { client, signal };
+      const borrowPorts = sharedPorts.fromNow();
       const located = await locateServers(call, nodes);
       const serverIds = located.flatMap((one) => ('server' in one ? [one.server.id] : []));
       const missingIds = located.flatMap((one) => ('missingId' in one ? [one.missingId] : []));
       const sawNode = located.some((one, index) => 'server' in one && nodes[index]?.providerId);
       const absences = await judgeAbsences(call, missingIds, { sawNode, witnesses });
 
+      // The cost of a periodic refresh must not depend on what others have in the project.
+      const readPorts = nodes.every((node) => node.providerId)
+        ? portsOfDevices
+        : portsOfManyDevices;
       const ports = client.service(NEUTRON).url
-        ? await portsOfDevices(call, serverIds)
+        ? ((await borrowPorts(serverIds, signal)) ?? (await readPorts(call, serverIds)))
         : new Map<string, Port[]>();
-      const subports = [...ports].flatMap(([id, all]) => all.filter((one) => one.device_id !== id));
+      const subports = serverIds.flatMap(
+        (id) => ports.get(id)?.filter((one) => one.device_id !== id) ?? [],
+      );
       const subportNetworks = subports.map(({ network_id }) => network_id);
       const networks = await mapConcurrently(inBatches(subportNetworks), (id) =>
         networksOf(client).list({ id }, call),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NOVA, type ClientCall } from '../client/index.js';
+import { isRefusal, NOVA, type Client, type ClientCall } from '../client/index.js';
 import { canonical } from '../network/index.js';
 
 const address = z.string().transform(canonical);
@@ -23,36 +23,55 @@ export type Server = z.infer<typeof serverSchema>;
 /** From here on a server carries its flavor's name, even if the flavor is deleted. */
 const EMBEDDED_FLAVOR = '2.47';
 
-async function microversionOf(call: ClientCall): Promise<string | undefined> {
-  return (await call.client.service(NOVA).supports(EMBEDDED_FLAVOR, call))
-    ? EMBEDDED_FLAVOR
-    : undefined;
+const tooOld = new WeakSet<Client>();
+
+/** An older Nova refuses the microversion or ignores it, so its version need not be asked first. */
+async function withFlavorNames<T>(
+  client: Client,
+  ask: (microversion?: string) => Promise<T>,
+): Promise<T> {
+  if (tooOld.has(client)) return ask();
+  return ask(EMBEDDED_FLAVOR).catch((error: unknown) => {
+    if (!isRefusal(error, 406)) throw error;
+    tooOld.add(client);
+    return ask();
+  });
 }
 
 /** Undefined only if Nova says of this very server that it cannot find it. */
-export async function getServer(call: ClientCall, id: string): Promise<Server | undefined> {
-  const reply = await call.client.service(NOVA).find({
-    operation: 'server_get',
-    path: ['servers', id],
-    microversion: await microversionOf(call),
-    reply: z.object({ server: serverSchema.extend({ id: z.literal(id) }) }),
-    signal: call.signal,
-  });
+export async function getServer(
+  { client, signal }: ClientCall,
+  id: string,
+): Promise<Server | undefined> {
+  const reply = await withFlavorNames(client, (microversion) =>
+    client.service(NOVA).find({
+      operation: 'server_get',
+      path: ['servers', id],
+      microversion,
+      reply: z.object({ server: serverSchema.extend({ id: z.literal(id) }) }),
+      signal,
+    }),
+  );
   return reply?.server;
 }
 
 /** In any state. Without a pattern, every server of the project. */
 export async function* serverPages(
-  call: ClientCall,
+  { client, signal }: ClientCall,
   namePattern: string | undefined,
 ): AsyncGenerator<Server[]> {
-  yield* call.client.service(NOVA).pages({
-    operation: 'server_list',
-    path: ['servers', 'detail'],
-    query: namePattern === undefined ? {} : { name: namePattern },
-    microversion: await microversionOf(call),
-    collection: 'servers',
-    item: serverSchema,
-    signal: call.signal,
+  const { first, pages } = await withFlavorNames(client, async (microversion) => {
+    const pages = client.service(NOVA).pages({
+      operation: 'server_list',
+      path: ['servers', 'detail'],
+      query: namePattern === undefined ? {} : { name: namePattern },
+      microversion,
+      collection: 'servers',
+      item: serverSchema,
+      signal,
+    });
+    return { first: await pages.next(), pages };
   });
+  if (!first.done) yield first.value;
+  yield* pages;
 }

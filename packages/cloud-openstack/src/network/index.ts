@@ -2,7 +2,14 @@ export * from './collections.js';
 export { untilUncontested } from './contest.js';
 export { listExtensions } from './extensions.js';
 export { canonical, compareAddresses, sortedByAddress } from './ip.js';
-
 export { createLocks, type Locks } from './locks.js';
-export { portSchema, portsHolding, portsOfDevices, type AddressPair, type Port } from './ports.js';
+export {
+  portSchema,
+  portsHolding,
+  portsOfDevices,
+  portsOfManyDevices,
+  type AddressPair,
+  type Port,
+} from './ports.js';
 export { neutronCollection, neutronResource, type NeutronResource } from './resource.js';
+export { createSharedPorts, type SharedPorts } from './shared-ports.js';

@@ -28,21 +28,62 @@ export type Port = z.infer<typeof portSchema>;
 export type AddressPair = z.infer<typeof pairSchema>;
 
 /** The ports of each server or router, with the subports of its trunks. Those have another `device_id`. */
+export type DevicePorts = ReadonlyMap<string, readonly Port[]>;
+
+const fullPortsOf = neutronCollection('port', portSchema);
+const PORTS_PER_PAGE = 1000;
+
+/** A call for each hundred devices, whatever else the project holds. */
 export async function portsOfDevices(
   call: ClientCall,
   deviceIds: readonly string[],
-): Promise<ReadonlyMap<string, readonly Port[]>> {
-  const ports = await listPorts(call, 'device_id', deviceIds);
+): Promise<DevicePorts> {
+  return byDevice(call, deviceIds, await listPorts(call, 'device_id', deviceIds));
+}
+
+/**
+ * The same, with a call for each thousand ports if these devices have most of the project's. Pages
+ * go by ID, which is random, so the first is a fair sample. If it says otherwise, it was one call lost.
+ */
+export async function portsOfManyDevices(
+  call: ClientCall,
+  deviceIds: readonly string[],
+): Promise<DevicePorts> {
+  if (deviceIds.length <= PORTS_PER_PAGE) return portsOfDevices(call, deviceIds);
+  const sought = new Set(deviceIds);
+  const ports: Port[] = [];
+  // Neutron takes a page for the last if its policy hides a port on it, so ask for the project's alone.
+  const query = { project_id: call.client.project.id, limit: PORTS_PER_PAGE };
+  for await (const page of fullPortsOf(call.client).pages(query, call)) {
+    const found = page.filter(({ device_id }) => sought.has(device_id));
+    if (ports.length === 0 && found.length < page.length / 2)
+      return portsOfDevices(call, deviceIds);
+    ports.push(...found);
+  }
+  // A server's ports are of its own project, but an administrator finds servers in others too.
+  for (const { device_id } of ports) sought.delete(device_id);
+  return byDevice(call, deviceIds, [
+    ...ports,
+    ...(await listPorts(call, 'device_id', [...sought])),
+  ]);
+}
+
+async function byDevice(
+  call: ClientCall,
+  deviceIds: readonly string[],
+  ports: readonly Port[],
+): Promise<DevicePorts> {
   const subportIdsOf = (port: Port): string[] =>
     port.trunk_details?.sub_ports.map(({ port_id }) => port_id) ?? [];
-  const subports = await listPorts(call, 'id', ports.flatMap(subportIdsOf));
+  const listed = await listPorts(call, 'id', ports.flatMap(subportIdsOf));
+  const subports = new Map(listed.map((port) => [port.id, port]));
 
-  const byDevice = new Map(deviceIds.map((id): [string, Port[]] => [id, []]));
+  const result = new Map(deviceIds.map((id): [string, Port[]] => [id, []]));
   for (const port of ports) {
-    const ids = subportIdsOf(port);
-    byDevice.get(port.device_id)?.push(port, ...subports.filter(({ id }) => ids.includes(id)));
+    const own = subportIdsOf(port).flatMap((id) => subports.get(id) ?? []);
+    result.get(port.device_id)?.push(port, ...own);
   }
-  return byDevice;
+  return result;
 }
 
 /** Ports on any network that hold one of these addresses. Ranges overlap, so check the subnet. */
@@ -56,7 +97,7 @@ async function listPorts(
   filter: string,
   values: readonly string[],
 ): Promise<Port[]> {
-  const ports = neutronCollection('port', portSchema)(call.client);
+  const ports = fullPortsOf(call.client);
   const batches = await mapConcurrently(inBatches(values), (batch) =>
     ports.list({ [filter]: batch }, call),
   );

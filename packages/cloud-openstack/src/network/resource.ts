@@ -1,12 +1,20 @@
 import type { CloudCall } from '@netloom/core/cloud';
 import * as z from 'zod';
-import { ifAbsent, NEUTRON, type Client, type Service } from '../client/index.js';
+import {
+  ifAbsent,
+  NEUTRON,
+  type Client,
+  type Listing,
+  type Query,
+  type Service,
+} from '../client/index.js';
 
 type Fields = Readonly<Record<string, unknown>>;
 
 export interface NeutronResource<T> {
   /** Neutron ignores a filter that it does not know, so check what comes back. */
   list(filter: Readonly<Record<string, string | readonly string[]>>, call: CloudCall): Promise<T[]>;
+  pages(query: Query, call: CloudCall): AsyncGenerator<T[]>;
   /** Exact matches only. */
   having(key: keyof T & string, value: string, call: CloudCall): Promise<T[]>;
   find(id: string, call: CloudCall): Promise<T | undefined>;
@@ -30,14 +38,15 @@ export function neutronResource<Shape extends z.ZodRawShape>(
     ({ operation: `${name}_${verb}`, path: [root, ...id], signal, onWrite }) as const;
   const saving = (method: 'POST' | 'PUT', fields: Fields) =>
     ({ method, body: { [name]: fields }, reply }) as const;
+  const listing = (query: Query, call: CloudCall): Listing<z.infer<typeof item>> => ({
+    ...request('list', call),
+    query: { ...query, fields: Object.keys(item.shape) },
+    collection,
+    item,
+  });
   return {
-    list: (filter, call) =>
-      neutron.list({
-        ...request('list', call),
-        query: { ...filter, fields: Object.keys(item.shape) },
-        collection,
-        item,
-      }),
+    list: (filter, call) => neutron.list(listing(filter, call)),
+    pages: (query, call) => neutron.pages(listing(query, call)),
     async having(key, value, call) {
       return (await this.list({ [key]: value }, call)).filter((one) => one[key] === value);
     },

@@ -14,7 +14,13 @@ import {
   type Client,
   type ClientCall,
 } from '../client/index.js';
-import { canonical, createLocks, listExtensions, portsHolding } from '../network/index.js';
+import {
+  canonical,
+  createLocks,
+  listExtensions,
+  portsHolding,
+  type SharedPorts,
+} from '../network/index.js';
 import { createRouteAdder } from './add.js';
 import { createOrphanFilter } from './orphans.js';
 import { changePairs, ownRanges, planPairs, rangesVia } from './pairs.js';
@@ -24,6 +30,7 @@ import { readState } from './state.js';
 
 export function createRoutes(
   client: Client,
+  sharedPorts: SharedPorts,
   routerId: string,
   onWarning: ((warning: Diagnostic) => void) | undefined,
 ): Routes {
@@ -48,9 +55,12 @@ export function createRoutes(
       onWarning?.({ severity: 'warning', code: 'openstack-cleanup-failed', message });
     };
 
+    const reading = readState(call, routerId, nodes, sharedPorts);
+    // It is awaited second, since a missing extension explains its failure.
+    reading.catch(() => undefined);
     const offered = await extensions(call.signal);
     const write = writerFor(offered, call);
-    const found = await readState(call, routerId, nodes);
+    const found = await reading;
     const plan = planRoutes(found, clusterCIDRs);
     const failures = new Map(plan.failures);
     const oldHops = [...plan.misdirected, ...plan.orphans].map(({ nexthop }) => canonical(nexthop));

@@ -1,7 +1,7 @@
 import type { RoutedNode } from '@netloom/core/cloud';
 import type { ClientCall } from '../client/index.js';
 import { serverIdsOf } from '../instances/index.js';
-import { portsOfDevices, type Port } from '../network/index.js';
+import { portsOfDevices, type Port, type SharedPorts } from '../network/index.js';
 import { readRouter, type Route } from './router.js';
 
 export interface NodeWithPorts extends RoutedNode {
@@ -24,14 +24,18 @@ export async function readState(
   call: ClientCall,
   routerId: string,
   nodes: readonly RoutedNode[],
+  sharedPorts: SharedPorts,
 ): Promise<RoutingState> {
-  const router = await readRouter(call, routerId);
   const sought = nodes.filter(
     (node) => node.providerId || (node.podCIDRs.length > 0 && node.addresses.length > 0),
   );
   const servers = await serverIdsOf(call, sought);
   const serverIds = [...servers.values()].flatMap((one) => ('id' in one ? [one.id] : []));
-  const ports = await portsOfDevices(call, [routerId, ...serverIds]);
+  // The router first, so that the ports hold the interface behind each of its routes.
+  const routerRead = readRouter(call, routerId);
+  const portsRead = routerRead.then(() => portsOfDevices(call, [routerId, ...serverIds]));
+  sharedPorts.lend(serverIds, portsRead);
+  const [router, ports] = await Promise.all([routerRead, portsRead]);
   const interfaces = [
     ...(ports.get(routerId) ?? []).flatMap(({ fixed_ips }) => fixed_ips),
     // Only an administrator sees the gateway's port.

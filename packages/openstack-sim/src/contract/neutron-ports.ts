@@ -90,6 +90,15 @@ export function portsContract(cloud: TestCloud): void {
     expect(pages.at(-1)!.ports_links).toMatchObject([{ rel: 'previous' }]);
   });
 
+  test("lists one project's ports alone, even to an administrator", async () => {
+    const of = async (project: string) => {
+      const query = `network_id=${red.id}&project_id=${project}&limit=1000`;
+      return idsOf(...(await cloud.admin.neutron.get<Page>(`/v2.0/ports?${query}`)).ports);
+    };
+    expect(await of(cloud.ids.project_id)).toEqual(idsOf(first, second));
+    expect(await of(cloud.ids.other_project_id)).toEqual([]);
+  });
+
   test("hides a project's ports and networks from another, but not an external network", async () => {
     const other = cloud.other.neutron;
     expect(await other.get(`/v2.0/ports?network_id=${red.id}`)).toEqual({ ports: [] });

@@ -70,7 +70,12 @@ export function novaContract(cloud: TestCloud): void {
     expect(await member.nova.get('')).toMatchObject({
       version: { min_version: '2.1', version: '2.93' },
     });
-    expect((await member.nova.send('GET', '/servers', { headers: at('2.200') })).status).toBe(406);
+    for (const path of ['/servers/detail', `/servers/${randomUUID()}`]) {
+      expect(await member.nova.send('GET', path, { headers: at('2.200') })).toMatchObject({
+        status: 406,
+        body: { computeFault: { code: 406 } },
+      });
+    }
   });
 
   test('takes a name as a regular expression that ignores case and has no alternatives', async () => {
