@@ -7,6 +7,7 @@ import * as z from 'zod/mini';
 
 const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 const MAX_CONNECTIONS = 64;
+const CHECK_THE_WAY = 'Check --keystone-url, Keystone, and any proxy in front of it.';
 
 const text = z.string().check(z.minLength(1));
 const named = { id: text, name: text };
@@ -77,11 +78,7 @@ export function connectKeystone({ url, ca, timeoutMs }: KeystoneOptions): Keysto
     async reach() {
       const reply = await get('', {});
       if (reply.status === 200 && versionReply.safeParse(reply.body).success) return;
-      throw unexpected(
-        reply,
-        'its version',
-        'Check --keystone-url, Keystone, and any proxy in front of it.',
-      );
+      throw unexpected(reply, 'its version', CHECK_THE_WAY);
     },
     async validate(token) {
       const reply = await get('auth/tokens?nocatalog', {
@@ -93,7 +90,7 @@ export function connectKeystone({ url, ca, timeoutMs }: KeystoneOptions): Keysto
       if (reply.status === 200 && data) return data.token;
       const hint = keystoneSays(reply, 403)
         ? "Keystone's policy identity:validate_token must let users validate their own tokens."
-        : 'Check --keystone-url, Keystone, and any proxy in front of it.';
+        : CHECK_THE_WAY;
       throw unexpected(reply, 'a token', hint);
     },
     async groups(token, userId) {

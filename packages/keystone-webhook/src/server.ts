@@ -9,7 +9,6 @@ import { answer } from './review.js';
 export interface ServerOptions extends PairWatch {
   readonly host: string | undefined;
   readonly port: number;
-
   /** How long a stop waits for the reviews under way. */
   readonly graceMs: number;
   readonly authenticate: Authenticate;

@@ -12,7 +12,6 @@ export interface NodeContext extends Runtime {
   readonly recorder: Recorder;
   readonly nodes: Cache<Node>;
   readonly update: Update<Node>;
-
   record(node: Node, occurrence: Occurrence): void;
   /** Bounds the Nodes that are written to at once. */
   inTurn<T>(write: () => Promise<T>): Promise<T>;
@@ -31,7 +30,6 @@ export function createNodeContext(
     recorder,
     nodes: createCache(runtime, cluster, NODES, toNode),
     update: createUpdater(cluster, NODES, toNode, runtime.signal),
-
     record: (node, occurrence) => recorder.record(NODES, node, occurrence),
     inTurn: pLimit(settings.nodeConcurrency),
   };

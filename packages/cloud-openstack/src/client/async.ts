@@ -28,3 +28,17 @@ export async function mapConcurrently<T, R>(
   if (failures.length > 0) throw failures[0];
   return results;
 }
+
+/** 100 UUIDs keep a URL well under the 8 KiB that web servers take. */
+const VALUES_PER_REQUEST = 100;
+
+/** Cuts a filter's values into as many requests as they need: none, if there are none. */
+export async function listBy<T>(
+  values: Iterable<string>,
+  list: (batch: string[]) => Promise<T[]>,
+): Promise<T[]> {
+  const rest = [...new Set(values)];
+  const batches: string[][] = [];
+  while (rest.length > 0) batches.push(rest.splice(0, VALUES_PER_REQUEST));
+  return (await mapConcurrently(batches, list)).flat();
+}

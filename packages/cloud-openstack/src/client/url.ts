@@ -27,17 +27,6 @@ function emptyId(problem: string): NetloomError {
   });
 }
 
-/** 100 UUIDs keep a URL well under the 8 KiB that web servers take. */
-const IDS_PER_REQUEST = 100;
-
-/** Cuts a filter's values into as many requests as they need: none, if there are none. */
-export function inBatches(values: Iterable<string>): string[][] {
-  const all = [...new Set(values)];
-  return Array.from({ length: Math.ceil(all.length / IDS_PER_REQUEST) }, (_, index) =>
-    all.slice(index * IDS_PER_REQUEST, (index + 1) * IDS_PER_REQUEST),
-  );
-}
-
 /** Any other text is no ID, and might be a path such as `detail`. */
 export function isUuid(text: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);

@@ -1,6 +1,6 @@
 import type { InstanceId, InstanceLookup, Instances } from '@netloom/core/cloud';
 import { toLabel } from '@netloom/io/label';
-import { inBatches, mapConcurrently, NEUTRON, NOVA, type Client } from '../client/index.js';
+import { listBy, mapConcurrently, NEUTRON, NOVA, type Client } from '../client/index.js';
 import type { Config } from '../config/index.js';
 import {
   networksOf,
@@ -48,10 +48,8 @@ export function createInstances(
         (id) => ports.get(id)?.filter((one) => one.device_id !== id) ?? [],
       );
       const subportNetworks = subports.map(({ network_id }) => network_id);
-      const networks = await mapConcurrently(inBatches(subportNetworks), (id) =>
-        networksOf(client).list({ id }, call),
-      );
-      const networkNames = new Map(networks.flat().map(({ id, name }) => [id, name]));
+      const networks = await listBy(subportNetworks, (id) => networksOf(client).list({ id }, call));
+      const networkNames = new Map(networks.map(({ id, name }) => [id, name]));
 
       return mapConcurrently(located, async (one): Promise<InstanceLookup> => {
         if ('problem' in one) return { outcome: 'unknown', reason: one.problem };

@@ -22,7 +22,6 @@ export function createMetadata(
 ): Metadata {
   const places: MetadataPlaces = {
     serviceUrl: given.serviceUrl ?? 'http://169.254.169.254',
-
     driveLink: given.driveLink ?? '/dev/disk/by-label/config-2',
     mountParent: given.mountParent ?? tmpdir(),
     run: given.run ?? runCommand,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { inBatches, mapConcurrently, type ClientCall } from '../client/index.js';
+import { listBy, type ClientCall } from '../client/index.js';
 import { canonical } from './ip.js';
 import { neutronCollection } from './resource.js';
 
@@ -98,8 +98,6 @@ async function listPorts(
   values: readonly string[],
 ): Promise<Port[]> {
   const ports = fullPortsOf(call.client);
-  const batches = await mapConcurrently(inBatches(values), (batch) =>
-    ports.list({ [filter]: batch }, call),
-  );
-  return [...new Map(batches.flat().map((port) => [port.id, port])).values()];
+  const found = await listBy(values, (batch) => ports.list({ [filter]: batch }, call));
+  return [...new Map(found.map((port) => [port.id, port])).values()];
 }

@@ -1,5 +1,5 @@
 // The cloud as a preflight reads it. Everything after the reading is a pure function of this.
-import type { NodeName, PreflightRequest, RoutedNode } from '@netloom/core/cloud';
+import type { NodeName, PreflightRequest, PreflightResult, RoutedNode } from '@netloom/core/cloud';
 import * as z from 'zod';
 import { canonical, type Port } from '../network/index.js';
 
@@ -90,6 +90,9 @@ export interface Snapshot {
   /** Has neither member if Neutron does not show usage. */
   readonly quota: { readonly usage?: Quota; readonly problem?: string };
 }
+
+/** What a check finds, less the row that it goes in. */
+export type Outcome = Omit<PreflightResult, 'kind' | 'name'>;
 
 /** What each check is given. */
 export interface Facts extends PreflightRequest {

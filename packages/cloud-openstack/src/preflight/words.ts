@@ -1,3 +1,4 @@
+import { listed } from '@netloom/io/names';
 import type { Listing } from './model.js';
 
 const SHOWN = 3;
@@ -7,9 +8,7 @@ export function distinct<T>(items: Iterable<T>): T[] {
 }
 
 export function some(items: Iterable<string>): string {
-  const all = distinct(items);
-  const rest = all.length - SHOWN;
-  return all.slice(0, SHOWN).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+  return listed(distinct(items), SHOWN);
 }
 
 export function count(amount: number, noun: string): string {

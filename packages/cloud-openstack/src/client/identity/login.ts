@@ -27,7 +27,7 @@ const tokenSchema = z.object({
 });
 
 /** Keystone serves v3 beside v2.0, under the same prefix. */
-export function identityUrl(authUrl: string): string {
+function identityUrl(authUrl: string): string {
   return `${authUrl.replace(/\/v(3(\.\d+)?|2\.0)$/, '')}/v3`;
 }
 

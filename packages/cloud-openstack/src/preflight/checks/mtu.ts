@@ -1,5 +1,5 @@
 import type { PreflightResult } from '@netloom/core/cloud';
-import type { Facts } from '../model.js';
+import type { Facts, Outcome } from '../model.js';
 import { linksOf } from '../traffic.js';
 import { cannotRead, distinct, nameOf } from '../words.js';
 
@@ -9,7 +9,7 @@ export function checkMtu(facts: Facts): PreflightResult[] {
   return [{ kind: 'mtu', name: 'pod MTU', ...judge(facts) }];
 }
 
-function judge(facts: Facts): Omit<PreflightResult, 'kind' | 'name'> {
+function judge(facts: Facts): Outcome {
   const { podMtu, derivesPodMtu, tunnelOverhead: overhead = 0 } = facts.cni;
   if (podMtu === undefined && !derivesPodMtu) {
     return { state: 'skipped', detail: 'The networking provider does not declare its MTU.' };

@@ -1,7 +1,7 @@
 // Port security drops a packet whose source is neither an address of the port nor an allowed address pair.
 import type { PreflightResult } from '@netloom/core/cloud';
 import { ownRanges } from '../../routes/index.js';
-import type { Facts, Family, Link } from '../model.js';
+import type { Facts, Family, Link, Outcome } from '../model.js';
 import { coverOf, spansOf } from '../spans.js';
 import { bareTrafficOf, getsPairs, isSecured, linksOf, podRangesOf } from '../traffic.js';
 import { rangeAround, remediesFor, type BareTraffic } from '../traffic.js';
@@ -11,8 +11,6 @@ import { count, distinct, either, some } from '../words.js';
 const MAX_PAIRS = 10;
 
 const SUFFIXES = { subnet: '', outside: ' for outside hosts', reply: ' for replies' };
-
-type Outcome = Omit<PreflightResult, 'kind' | 'name'>;
 
 interface Lack {
   readonly link: Link;

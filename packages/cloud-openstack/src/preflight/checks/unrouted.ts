@@ -1,7 +1,7 @@
 // Address pairs let a packet in no tunnel leave its node. One that goes by the router needs a route too.
 import type { PreflightResult } from '@netloom/core/cloud';
 import { canonical } from '../../network/index.js';
-import type { Facts, Family, Link } from '../model.js';
+import type { Facts, Family, Link, Outcome } from '../model.js';
 import { overlaps } from '../spans.js';
 import { bareTrafficOf, getsPairs, linksOf, podRangesOf, remediesFor } from '../traffic.js';
 import type { BareTraffic } from '../traffic.js';
@@ -27,7 +27,7 @@ function usesRouter(facts: Facts, { scope, viaRouter, family }: Traffic): boolea
   return viaRouter ? links.length > 1 : new Set(links.map(({ subnetId }) => subnetId)).size > 1;
 }
 
-function judge(facts: Facts, traffic: Traffic): Omit<PreflightResult, 'kind' | 'name'> {
+function judge(facts: Facts, traffic: Traffic): Outcome {
   const { routers, subnets } = facts.cloud;
   if (routers.problem) {
     return { state: 'unchecked', detail: `Cannot read the routers: ${routers.problem}` };

@@ -1,12 +1,10 @@
 import type { PreflightResult } from '@netloom/core/cloud';
-import type { Facts, Link } from '../model.js';
+import type { Facts, Link, Outcome } from '../model.js';
 import { bareTrafficOf, getsPairs, isSecured, linksOf, podRangesOf } from '../traffic.js';
 import { count, distinct, some } from '../words.js';
 import { commandsFor } from './fixes.js';
 import { flowsOf, gapsOf, type Flow, type Gap } from './flows.js';
 import { createFirewall, type Firewall } from './rules.js';
-
-type Outcome = Omit<PreflightResult, 'kind' | 'name'>;
 
 const ONLY_BY_PAIRS =
   "It is allowed only as an address pair of a remote group's member, which OVN does not count.";

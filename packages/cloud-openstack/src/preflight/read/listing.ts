@@ -1,5 +1,5 @@
 import { messageOf } from '@netloom/core/cloud';
-import { inBatches, mapConcurrently } from '../../client/index.js';
+import { listBy } from '../../client/index.js';
 import type { Listing } from '../model.js';
 
 /** Never rejects: a failure becomes the listing's problem. */
@@ -11,14 +11,6 @@ export async function attempt<T>(
   } catch (error) {
     return { found: new Map(), problem: messageOf(error) };
   }
-}
-
-/** One call for each hundred values, and none for none. */
-export async function listBy<T>(
-  values: Iterable<string>,
-  list: (batch: string[]) => Promise<T[]>,
-): Promise<T[]> {
-  return (await mapConcurrently(inBatches(values), list)).flat();
 }
 
 export function listById<T extends { readonly id: string }>(

@@ -1,12 +1,12 @@
 import { messageOf, type RoutedNode } from '@netloom/core/cloud';
 import * as z from 'zod';
-import { isRefusal, NEUTRON, type ClientCall } from '../../client/index.js';
+import { isRefusal, listBy, NEUTRON, type ClientCall } from '../../client/index.js';
 import type { Config } from '../../config/index.js';
 import { neutronCollection, portsOf, type Port } from '../../network/index.js';
 import { groupSchema, networkSchema, quotaSchema, routerSchema, subnetSchema } from '../model.js';
 import type { Listing, Snapshot } from '../model.js';
 import { distinct } from '../words.js';
-import { attempt, listBy, listById } from './listing.js';
+import { attempt, listById } from './listing.js';
 import { membersOf, readPorts } from './members.js';
 
 const ROUTER_INTERFACES = [
