@@ -13,9 +13,16 @@ export function mergePatch(base: unknown, patch: unknown): unknown {
   if (isRecord(patch)) return mergeMap(isRecord(base) ? base : {}, patch);
   if (!Array.isArray(patch)) return patch;
   const items = patch.filter((item) => !isDeepStrictEqual(item, { $patch: 'replace' }));
-  return items.length === patch.length && isNamedList(base) && isNamedList(patch)
-    ? mergeByName(base, patch)
-    : items.filter((item) => !isDeletion(item)).map((item) => mergePatch(undefined, item));
+  if (items.length === patch.length && Array.isArray(base) && base.length > 0) {
+    if (isNamedList(base) && isNamedList(patch)) return mergeByName(base, patch);
+    // To replace the list would delete all its other items too.
+    if (patch.some(isDeletion)) {
+      throw new Error(
+        '$patch: delete needs a name on every item, in the object and in the patch; a json patch can remove an item by its position',
+      );
+    }
+  }
+  return items.filter((item) => !isDeletion(item)).map((item) => mergePatch(undefined, item));
 }
 
 export function isDeletion(patch: unknown): boolean {

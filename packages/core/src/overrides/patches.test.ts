@@ -79,6 +79,8 @@ it.each<[Omit<Patch, 'target'>, string]>([
   [{ merge: { apiVersion: 'apps/v2' } }, 'may not change'],
   [{ merge: { metadata: { labels: { a: 1 } } } }, 'metadata.labels'],
   [pod({ volumes: [{ name: 'config', $patch: 'merge' }] }), '$patch is not supported'],
+  [pod({ volumes: [{ emptyDir: {}, $patch: 'delete' }] }), 'needs a name on every item'],
+  [pod({ volumes: [{ name: 'config', $patch: 'delete' }, {}] }), 'needs a name on every item'],
   [pod({ '$setElementOrder/volumes': 'config' }), 'takes a list of names'],
   [pod({ volumes: [{ name: 'config' }, { name: 'config' }] }), 'several list items'],
   [json({ op: 'remove', path: '/metadata' }), 'metadata.name'],
@@ -114,4 +116,12 @@ it.each<[string, object, string[]]>([
   const list = [{ name: 'a', value: '1' }, { name: 'b' }, { name: 'c' }];
   const patched = applyPatches({ ...original, list }, [{ target, merge: { ...merge } }]);
   expect((patched.list as typeof list).map(({ name }) => name)).toEqual(names);
+});
+
+it('deletes by name only from a list whose items all have one', () => {
+  const patches = [{ target, merge: { list: [{ name: 'a', $patch: 'delete' }] } }];
+  expect(applyPatches({ ...original, list: [] }, patches).list).toEqual([]);
+  expect(() => applyPatches({ ...original, list: [{ name: 'a' }, { port: 80 }] }, patches)).toThrow(
+    'needs a name on every item',
+  );
 });
