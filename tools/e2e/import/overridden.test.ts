@@ -37,6 +37,27 @@ it('warns of an item of an option that a patch hides', async () => {
   );
 });
 
+it('warns of an option that the file sets back to its default', async () => {
+  const net = { Network: '10.244.0.0/16', Backend: { Type: 'vxlan' } };
+  const merge = { data: { 'net-conf.json': JSON.stringify(net) } };
+  const target: [string, string] = ['ConfigMap', 'kube-flannel-cfg'];
+  expect(await warningsOf({ flannel: { backend: 'udp' } }, target, merge)).toEqual(
+    saying('backend has no effect'),
+  );
+  expect(await warningsOf({ flannel: {} }, target, merge)).toEqual([]);
+});
+
+it('warns of an item that the file sets back to its default, under an alias too', async () => {
+  const env = (value: string) => [{ name: 'WARM_ENI_TARGET', value }];
+  const merge = pod({ containers: [{ name: 'aws-node', env: env('3') }] });
+  const target: [string, string] = ['DaemonSet', 'aws-node'];
+  expect(await warningsOf({ amazonVPC: { env: env('1') } }, target, merge)).toEqual(
+    saying('env.WARM_ENI_TARGET.value has no effect'),
+  );
+  const other = [{ name: 'WARM_IP_TARGET', value: '5' }];
+  expect(await warningsOf({ amazonVPC: { env: other } }, target, merge)).toEqual([]);
+});
+
 it("warns of a container's image that a new version leaves behind", async () => {
   const image = 'example.com/operator-generic:v1.18.5';
   const merge = pod({ containers: [{ name: 'cilium-operator', image }] });

@@ -21,24 +21,11 @@ export function warnOfOverridden(
     ),
   );
   if (!meant || !actual) return [];
-  const defaults = valueAt(plugin.options['~standard'].validate({}), 'value');
-  const deleted = deletedValues(cluster.patches);
-  const options = leavesOf(meant.options).filter((path) => {
-    const [value, inEffect] = [meant, actual].map((one) => valueAt(one.options, ...path));
-    return (
-      !isDeepStrictEqual(
-        valueAt(cluster.networking?.options, ...path),
-        valueAt(defaults, ...path),
-      ) &&
-      Object.hasOwn(actual.options, path[0] ?? '') &&
-      textOf(value) !== textOf(inEffect) &&
-      !(inEffect === undefined && deleted.includes(textOf(value)))
-    );
-  });
+  const options = hiddenOptions(plugin, cluster, meant.options, actual.options);
   const field = meant.podCIDRs ? 'podCIDRs' : 'usualPodCIDRs';
   // A patch may add a range of the other family.
   const hidesRange = meant[field]?.some((range) => actual[field]?.includes(range) === false);
-  const names = [...options.map((path) => path.join('.')), ...(hidesRange ? ['podCIDR'] : [])];
+  const names = [...options, ...(hidesRange ? ['podCIDR'] : [])];
 
   const release = releaseOf(meant.options.version);
   const mirrored = built.map((object) => applyImageSettings(object, cluster));
@@ -56,8 +43,35 @@ export function warnOfOverridden(
   }));
 }
 
+/** An option that the file leaves out does not count, as the patch may be the way in which it is set. */
+function hiddenOptions(
+  plugin: CniPlugin,
+  { networking, spec, patches }: Cluster,
+  meant: ImportedSettings['options'],
+  actual: ImportedSettings['options'],
+): string[] {
+  const defaults = valueAt(plugin.options['~standard'].validate({}), 'value');
+  const keys = [plugin.name, ...(plugin.aliases ?? [])];
+  const isChosen = (path: string[]): boolean =>
+    keys.some((key) => valueAt(spec, 'networking', key, ...path) !== undefined) ||
+    !isDeepStrictEqual(valueAt(networking?.options, ...path), valueAt(defaults, ...path));
+  const deleted = deletedValues(patches);
+  // Both sides, since a plugin may leave out a value that is at its default.
+  const hidden = [meant, actual].flatMap(leavesOf).filter((path) => {
+    const [value, inEffect] = [meant, actual].map((options) => valueAt(options, ...path));
+    return (
+      textOf(value) !== textOf(inEffect) &&
+      Object.hasOwn(actual, path[0] ?? '') &&
+      !(inEffect === undefined && deleted.includes(textOf(value))) &&
+      isChosen(path)
+    );
+  });
+  return [...new Set(hidden.map((path) => path.join('.')))];
+}
+
 /** The way to each value in a map, or in a list of named items. Any other list is one value. */
 function leavesOf(value: unknown): string[][] {
+  if (isDeepStrictEqual(value, []) || isDeepStrictEqual(value, {})) return [];
   const parts = Array.isArray(value)
     ? value.map((item: unknown) => [valueAt(item, 'name'), item])
     : Object.entries(isRecord(value) ? value : {});
