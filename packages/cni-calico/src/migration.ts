@@ -1,24 +1,31 @@
-import { readContainer, valueAt } from '@netloom/core/plugin';
+import { valueAt } from '@netloom/core/plugin';
 import type { Coexistence, KubeObject, Leftovers } from '@netloom/core/plugin';
+import { detectionOf } from './guards/addresses.js';
+import { felixOf } from './guards/felix.js';
+import { readNode } from './inspect.js';
 import { CNI_CONFIG_FILE, NODE, WORKLOAD } from './objects/names.js';
 
 const target = { kind: 'DaemonSet', ...WORKLOAD };
 
-const variable = (objects: readonly KubeObject[], name: string): unknown =>
-  readContainer(objects, WORKLOAD, NODE)?.env[name];
-
 export const coexistence: Coexistence = {
-  obstacles: (objects) =>
-    variable(objects, 'FELIX_BPFENABLED') === 'true'
+  obstacles(objects) {
+    const running = readNode(objects);
+    return running && felixOf(running, []).isOn('BPFEnabled')
       ? [
           "Calico's eBPF data plane takes over the nodes' interfaces. Run it with kube-proxy and without bpfEnabled for the migration.",
         ]
-      : [],
+      : [];
+  },
   patches(objects, stagingFolder) {
+    const running = readNode(objects);
     // The first interface that it finds may be the other CNI's.
-    const env = ['IP_AUTODETECTION_METHOD', 'IP6_AUTODETECTION_METHOD']
-      .filter((name) => variable(objects, name) === 'first-found')
-      .map((name) => ({ name, value: 'kubernetes-internal-ip' }));
+    const env = (['IP', 'IP6'] as const)
+      .filter((family) => running && detectionOf(running, family) === 'first-found')
+      .map((family) => ({
+        name: `${family}_AUTODETECTION_METHOD`,
+        value: 'kubernetes-internal-ip',
+        valueFrom: null,
+      }));
     // The config names its kubeconfig, which is in the same folder, by the node's path.
     const installer = { name: 'install-cni', env: [{ name: 'CNI_NET_DIR', value: stagingFolder }] };
     // Its preStop hook marks the Node NetworkUnavailable, which nothing would lift once Calico has gone.

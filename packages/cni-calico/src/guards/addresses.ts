@@ -76,7 +76,8 @@ function familyOf({ node, felix }: DataPlane, family: 4 | 6): string {
   return parts.length > 0 ? `on (for ${parts.join(', ')})` : 'off';
 }
 
-function detectionOf(node: NodeSettings, variable: 'IP' | 'IP6'): string | undefined {
+/** The method, or a fixed address. Undefined if the node has no address of that family. */
+export function detectionOf(node: NodeSettings, variable: 'IP' | 'IP6'): string | undefined {
   const address = node.variable(variable);
   // With no variable, a node detects its IPv4 address once, and has no IPv6 one.
   if (address === undefined || address === 'none' || (!address && variable === 'IP6'))
