@@ -1,11 +1,10 @@
-import { guardSettings, readFlags, resolveContainer } from '@netloom/core/plugin';
+import { guardSettings, resolveContainer } from '@netloom/core/plugin';
 import type { GuardedSetting, GuardFinding, KubeObject } from '@netloom/core/plugin';
-import { runsFormerImage } from './inspect.js';
+import { flagReader, runsFormerImage } from './inspect.js';
 import { DAEMON, WORKLOAD } from './objects/names.js';
 
 interface Daemon {
   readonly isFormerImage: boolean;
-  /** The last value of a flag, as that is the one that counts. */
   flag(name: string): string | undefined;
 }
 
@@ -81,7 +80,5 @@ export function guards(live: readonly KubeObject[], next: readonly KubeObject[])
 function daemonOf(objects: readonly KubeObject[]): Daemon | undefined {
   const container = resolveContainer(objects, WORKLOAD, DAEMON);
   if (!container) return undefined;
-  // Go takes a flag with one dash too.
-  const flags = readFlags(container.commandLine.map((word) => word.replace(/^-(?=\w)/, '--')));
-  return { isFormerImage: runsFormerImage(objects), flag: (name) => flags.get(name)?.at(-1) };
+  return { isFormerImage: runsFormerImage(objects), flag: flagReader(container.commandLine) };
 }

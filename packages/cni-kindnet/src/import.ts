@@ -1,12 +1,11 @@
-import { readFlags, resolveContainer } from '@netloom/core/plugin';
+import { resolveContainer } from '@netloom/core/plugin';
 import type { ImportedSettings, RunningNetwork } from '@netloom/core/plugin';
-import { inspect } from './inspect.js';
+import { flagReader, inspect } from './inspect.js';
 import { DAEMON, WORKLOAD } from './objects/names.js';
 
 export function importSettings({ objects }: RunningNetwork): ImportedSettings {
   const daemon = resolveContainer(objects, WORKLOAD, DAEMON);
-  const flags = readFlags(daemon?.commandLine ?? []);
-  const flag = (name: string): string | undefined => flags.get(name)?.at(-1);
+  const flag = flagReader(daemon?.commandLine ?? []);
   // One flag serves both kinds of admin policy, so only the role tells them apart.
   const rules = JSON.stringify(objects.find(({ kind }) => kind === 'ClusterRole')?.rules ?? []);
   const enforces = (plural: string): boolean =>

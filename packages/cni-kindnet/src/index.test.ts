@@ -124,3 +124,11 @@ describe('guards', () => {
     expect(codes(render({ networkPolicies: true, masquerade, ...tuning }))).toEqual([]);
   });
 });
+
+test('an import reads flags that have one dash', () => {
+  const objects = withDaemon({ command: ['/bin/kindnetd', '-v=4', '-network-policy=false'] });
+  expect(kindnet.importSettings?.({ objects, resources: [], nodes: [] })?.options).toMatchObject({
+    logLevel: '4',
+    networkPolicies: 'false',
+  });
+});

@@ -1,4 +1,5 @@
-import { readContainer, valueAt, type AddonFacts, type KubeObject } from '@netloom/core/plugin';
+import { readContainer, readFlags, valueAt } from '@netloom/core/plugin';
+import type { AddonFacts, KubeObject } from '@netloom/core/plugin';
 import { DAEMON, WORKLOAD } from './objects/names.js';
 
 /** No object states the pod range: each node takes its own from its Node. */
@@ -14,4 +15,11 @@ export function runsFormerImage(objects: readonly KubeObject[]): boolean {
     const image = valueAt(object, 'spec', 'template', 'spec', 'containers', DAEMON, 'image');
     return typeof image === 'string' && /kindnetd([:@]|$)/.test(image);
   });
+}
+
+/** Gives the last value of a flag, as that is the one that counts. */
+export function flagReader(commandLine: readonly string[]): (name: string) => string | undefined {
+  // Go takes a flag with one dash too.
+  const flags = readFlags(commandLine.map((word) => word.replace(/^-(?=\w)/, '--')));
+  return (name) => flags.get(name)?.at(-1);
 }
