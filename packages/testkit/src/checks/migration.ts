@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { applyPatches, clusterFromSettings, messageOf, renderProvider } from '@netloom/core';
 import type { CniPlugin, KubeObject } from '@netloom/core';
 import type { PluginUnderTest } from '../plugin-under-test.js';
@@ -5,23 +6,21 @@ import type { PluginUnderTest } from '../plugin-under-test.js';
 const STAGING_FOLDER = '/staged';
 /** With fewer fixed characters, a pattern would fit what others have made. */
 const LEAST_FIXED = 3;
+const SHARED_FOLDER = /^\/((etc|opt)\/cni\/[^/]+|var\/(lib|log|run))$/;
 
 /** Netloom deletes what fits these names, on every node and unattended. */
 export function checkLeftovers({ samples }: PluginUnderTest, plugin: CniPlugin): string[] {
   const { routes, configMaps, remains, files = [], ...names } = plugin.leftovers ?? {};
-  const patterns = [...Object.values(names).flat(), ...files];
+  const patterns = Object.values(names).flat();
   const configs = samples.flatMap(
     ([, settings]) => clusterFromSettings(plugin, settings).traits?.cniConfigFile ?? [],
   );
   return [
-    ...patterns
-      .filter((pattern) => pattern.replace(/[*\s]/g, '').length < LEAST_FIXED)
-      .map((pattern) => `The leftover "${pattern}" is too wide.`),
+    ...[...patterns.filter(isTooWide), ...files.filter(fitsOthersFiles)].map(
+      (pattern) => `The leftover "${pattern}" is too wide.`,
+    ),
     ...files
-      .filter(
-        (path) =>
-          !/^(\/[^*/]+){2,}\/[^/]+$/.test(path) || /^\/(etc|opt)\/cni\/[^/]+\/\*$/.test(path),
-      )
+      .filter((path) => !/^(\/[^*/]+){2,}\/[^/]+$/.test(path))
       .map(
         (path) =>
           `The leftover "${path}" must be an absolute path of the provider's own, with * in its last part only.`,
@@ -30,6 +29,16 @@ export function checkLeftovers({ samples }: PluginUnderTest, plugin: CniPlugin):
       .filter((name) => !files.includes(`/etc/cni/net.d/${name}`))
       .map((name) => `leftovers.files lacks /etc/cni/net.d/${name}.`),
   ];
+}
+
+function isTooWide(pattern: string): boolean {
+  return pattern.replace(/[*\s]/g, '').length < LEAST_FIXED;
+}
+
+/** In a shared folder, a leading number or an extension does not show whose file it is. */
+function fitsOthersFiles(path: string): boolean {
+  const { dir, name } = posix.parse(path);
+  return path.includes('*') && SHARED_FOLDER.test(dir) && isTooWide(name.replace(/^\d+-?/, ''));
 }
 
 /** A new CNI that wrote its config to the usual place would take over every node at once. */
@@ -49,7 +58,12 @@ export function checkCoexistence({ samples }: PluginUnderTest, plugin: CniPlugin
       return [`With the sample ${name}: ${messageOf(error)}`];
     }
   });
-  return [...problems, ...(leftovers ? [] : ['It has coexistence, and no leftovers.'])];
+  return [
+    ...problems,
+    ...(leftovers
+      ? []
+      : ['The plugin declares coexistence but no leftovers. Declare what it leaves on a node.']),
+  ];
 }
 
 function hasInputs(
@@ -62,6 +76,7 @@ function hasInputs(
 }
 
 function stagesConfig(object: KubeObject): boolean {
-  const text = JSON.stringify(object);
+  // A migration takes a folder with or without its last slash.
+  const text = JSON.stringify(object).replaceAll('/"', '"');
   return ['/etc/cni/net.d', STAGING_FOLDER].some((path) => text.includes(`"path":"${path}"`));
 }
