@@ -2,7 +2,7 @@ import { matchIgnoringCase, NetloomError, valueAt, type Diagnostic } from '../ba
 import type { AddonDefinition, AddonPlugin, CloudPlugin, CniPlugin } from '../contract/index.js';
 import { CONTRACT_VERSION } from '../contract/plugin.js';
 import { NETLOOM_SETTINGS, NETWORKING_SETTINGS, OPTIONS_PLACE } from '../schema/cluster-fields.js';
-import { shapeProblems, unknownKeys } from './shape.js';
+import { checkShape } from './shape.js';
 
 export type Plugin<Input = unknown> = CniPlugin<Input, unknown> | CloudPlugin<Input, unknown>;
 
@@ -25,7 +25,7 @@ export interface Registry {
 /** Throws `plugin-too-new`, `plugin-malformed` or `plugin-clash`. */
 export function createRegistry(plugins: readonly AnyPlugin[]): Registry {
   const all = [...new Set(plugins)];
-  all.forEach(checkPlugin);
+  const warnings = all.flatMap(checkPlugin);
   const cnis = all.filter((plugin) => plugin.kind === 'cni');
   const clouds = all.filter((plugin) => plugin.kind === 'cloud');
   const addonPlugins = all.filter((plugin) => plugin.kind === 'addon');
@@ -41,7 +41,7 @@ export function createRegistry(plugins: readonly AnyPlugin[]): Registry {
     cloud: (name) => clouds.find((cloud) => cloud.name.toLowerCase() === name.toLowerCase()),
     addonPlugins,
     addon: (name) => addons.find((addon) => addon.name === name),
-    warnings: all.flatMap(unknownKeys),
+    warnings,
   };
 }
 
@@ -53,7 +53,8 @@ function addonNamesOf({ addons = [] }: AnyPlugin): string[] {
   return addons.map(({ name }) => name);
 }
 
-function checkPlugin(plugin: AnyPlugin): void {
+/** Throws what is wrong with the plugin, or gives the warnings about it. */
+function checkPlugin(plugin: AnyPlugin): Diagnostic[] {
   const [name, contract] = [valueAt(plugin, 'name'), valueAt(plugin, 'contract')];
   const subject =
     typeof name === 'string' ? `Plugin ${JSON.stringify(name)}` : 'A plugin without a name';
@@ -65,9 +66,9 @@ function checkPlugin(plugin: AnyPlugin): void {
       { hint: 'Upgrade Netloom, or use an older release of the plugin.' },
     );
   }
-  const problems = shapeProblems(plugin);
+  const { problems, warnings } = checkShape(plugin);
   if (problems.length === 0) problems.push(...namingProblems(plugin));
-  if (problems.length === 0) return;
+  if (problems.length === 0) return warnings;
   throw new NetloomError('plugin-malformed', `${subject} is malformed: ${problems.join('; ')}.`, {
     hint: 'A plugin is what defineCni(), defineCloud() or defineAddon() returns. Report this to its authors.',
   });

@@ -156,26 +156,32 @@ const addon = fields({
   nodeBuilders,
 });
 
-/** Calls no hook. */
-function checkShape(plugin: unknown): ReturnType<Check> {
+function differences(plugin: unknown): ReturnType<Check> {
   if (!isRecord(plugin)) return ['it is not an object'];
   if (plugin.kind === 'cloud') return cloud(plugin.addons !== undefined)(plugin, '');
   return (plugin.kind === 'addon' ? addon : cni)(plugin, '');
 }
 
-/** Each way in which a value differs from what `defineCni` and its like return. */
-export function shapeProblems(plugin: unknown): string[] {
-  return checkShape(plugin).filter((found) => typeof found === 'string');
+/** Each way in which a value differs from what `defineCni` and its like return. Calls no hook. */
+export function checkShape(plugin: { readonly name: string }): {
+  problems: string[];
+  warnings: Diagnostic[];
+} {
+  const found = differences(plugin);
+  return {
+    problems: found.filter((one) => typeof one === 'string'),
+    warnings: found
+      .filter((one) => typeof one !== 'string')
+      .map((one) => warnOfKey(plugin.name, one)),
+  };
 }
 
 /** A misspelt hook is never called, so a guard would be lost without a word. */
-export function unknownKeys(plugin: { readonly name: string }): Diagnostic[] {
-  return checkShape(plugin)
-    .filter((found) => typeof found !== 'string')
-    .map(({ field, meant }) => ({
-      severity: 'warning',
-      code: 'plugin-unknown-key',
-      message: `Plugin "${plugin.name}" has the key ${JSON.stringify(field)}, which Netloom does not know, and ignores.`,
-      hint: meant ? `Did you mean "${meant}"?` : 'The plugin may be meant for a newer Netloom.',
-    }));
+function warnOfKey(plugin: string, { field, meant }: UnknownKey): Diagnostic {
+  return {
+    severity: 'warning',
+    code: 'plugin-unknown-key',
+    message: `Plugin "${plugin}" has the key ${JSON.stringify(field)}, which Netloom does not know, and ignores.`,
+    hint: meant ? `Did you mean "${meant}"?` : 'The plugin may be meant for a newer Netloom.',
+  };
 }
