@@ -6,7 +6,7 @@ import { certManagerCrds } from './testing/cert-manager.js';
 describeCni(cilium, {
   crds: certManagerCrds,
   values: {
-    ...Object.fromEntries(Object.keys(ignoredOptions).map((name) => [name, [true]])),
+    ...Object.fromEntries(Object.keys(ignoredOptions()).map((name) => [name, [true]])),
     identityAllocationMode: ['kvstore'],
   },
 });

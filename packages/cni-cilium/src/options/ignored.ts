@@ -30,15 +30,16 @@ const SETTING_OF = {
   IPTablesRulesNoinstall: 'install-iptables-rules',
 };
 
-const anything = z.unknown().optional();
-const ignored = (advice = ''): z.ZodType =>
-  anything.meta({ deprecated: true, description: `It has no effect, as in kOps.${advice}` });
-const plain = ignored();
-
 /** Fields that kOps accepts and does not act on. Netloom warns about each, whatever its value. */
-export const ignoredOptions: Readonly<Record<string, z.ZodType>> = Object.fromEntries([
-  ...Object.entries(SETTING_OF).map(
-    ([name, key]) => [name, ignored(` Use ${key} in extraConfig.`)] as const,
-  ),
-  ...`${UNUSED} ${OBSOLETE}`.split(/\s+/).map((name) => [name, plain] as const),
-]);
+export function ignoredOptions(): Record<string, z.ZodType> {
+  const anything = z.unknown().optional();
+  const ignored = (advice = ''): z.ZodType =>
+    anything.meta({ deprecated: true, description: `It has no effect, as in kOps.${advice}` });
+  const plain = ignored();
+  return Object.fromEntries([
+    ...Object.entries(SETTING_OF).map(
+      ([name, key]) => [name, ignored(` Use ${key} in extraConfig.`)] as const,
+    ),
+    ...`${UNUSED} ${OBSOLETE}`.split(/\s+/).map((name) => [name, plain] as const),
+  ]);
+}
