@@ -68,9 +68,12 @@ function mtuOf({ text }: Network, overhead: number, { extraConfig }: Options): C
 
 /** From 1.18, the agent exits on a kernel without the eBPF helpers of 5.10. */
 function leastKernel({ version }: Options): CniTraits['leastKernel'] {
-  const isOlder = Number(/^v1\.(\d+)/.exec(version)?.[1]) < 18;
-  const versions = isOlder ? { version: '5.4' } : { version: '5.10', failsBelow: '5.10' };
-  return { what: `Cilium ${withoutDigest(version)}`, ...versions, redHat: '4.18' };
+  return {
+    what: `Cilium ${withoutDigest(version)}`,
+    version: '5.10',
+    failsBelow: '5.10',
+    redHat: '4.18',
+  };
 }
 
 function enforcesPolicy({ text, isOn }: Network): boolean {

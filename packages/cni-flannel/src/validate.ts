@@ -34,7 +34,7 @@ function* backendIsVxlan({ backend }: Options): Iterable<Finding> {
     code: 'flannel-udp',
     path: ['backend'],
     message:
-      "The udp backend is meant for debugging. It runs only on amd64, and needs /dev/net/tun, which these pods do not mount, as kOps' do not.",
+      'The udp backend is meant for debugging. It runs only on amd64, and needs /dev/net/tun. Like kOps, Netloom does not mount that device in the pods.',
     hint: 'Set backend: vxlan on a new cluster.',
   };
 }

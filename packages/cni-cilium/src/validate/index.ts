@@ -1,6 +1,6 @@
 import { valueAt, type ClusterFacts, type Finding } from '@netloom/core/plugin';
 import { configOf } from '../objects/config/index.js';
-import { networkOf } from '../objects/config/network.js';
+import { networkOf, type Network } from '../objects/config/network.js';
 import { clusterDomainOf } from '../options/cluster-domain.js';
 import { hubbleIssuerOf, hubbleMetricsOf } from '../options/datapath.js';
 import { poolsFitCluster } from './pools.js';
@@ -13,17 +13,19 @@ import type { Options } from '../options/index.js';
 type Case = [applies: boolean, option: keyof Options, message: string, hint: string];
 
 export function validate(cluster: ClusterFacts, options: Options): Finding[] {
+  const config = configOf(cluster, options);
+  const network = networkOf(config);
   return [
     ...needsOneFamily(cluster),
     ...unsupported(options),
     ...conflicts(options, cluster),
     ...settingValues(cluster, options),
-    ...startUpChecks(cluster, options),
-    ...poolsFitCluster(cluster, options),
+    ...startUpChecks(config, options),
+    ...poolsFitCluster(cluster, options, network),
     ...domainIsValid(cluster, options),
-    ...missingPrerequisites(options, cluster),
+    ...missingPrerequisites(options, cluster, network),
     ...keysAreValid(options),
-    ...unusedOptions(options, cluster),
+    ...unusedOptions(options, cluster, network),
   ];
 }
 
@@ -121,8 +123,11 @@ function conflicts(options: Options, cluster: ClusterFacts): Finding[] {
 }
 
 /** Warnings, since something that the file does not show may fill each gap. */
-function missingPrerequisites(options: Options, cluster: ClusterFacts): Finding[] {
-  const { tunnel, text } = networkOf(configOf(cluster, options));
+function missingPrerequisites(
+  options: Options,
+  cluster: ClusterFacts,
+  { tunnel, text }: Network,
+): Finding[] {
   return report('warning', 'cilium-needs-more', [
     [
       !cluster.kubeProxy && !options.enableNodePort,

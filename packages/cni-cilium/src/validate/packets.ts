@@ -13,7 +13,8 @@ export function packetChecks(network: Network): Refusal[] {
       applies: mtu > 0 && mtu < least,
       keys: ['mtu'],
       option: 'mtu',
-      cause: `to carry ${family} with mtu ${mtu}, which leaves pods less than ${packet}`,
+      failure: `cannot carry ${family}`,
+      cause: `with mtu ${mtu}, which leaves pods less than ${packet} bytes`,
       hint: `Use the MTU of the nodes' own network, which must be ${least} or more, or remove it.`,
     },
     {

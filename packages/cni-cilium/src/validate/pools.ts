@@ -5,8 +5,7 @@ import {
   type ClusterFacts,
   type Finding,
 } from '@netloom/core/plugin';
-import { configOf } from '../objects/config/index.js';
-import { networkOf, type Network } from '../objects/config/network.js';
+import type { Network } from '../objects/config/network.js';
 import {
   maskKey,
   MOST_IPV6_NODE_BITS,
@@ -85,15 +84,19 @@ function checksOf(network: Network, family: Family): Refusal[] {
       keys: size.keys,
       option: size.option,
       applies: mask > longest,
-      cause: `to serve pods from a /${mask}, whose addresses it needs itself`,
+      failure: 'cannot serve pods',
+      cause: `from a /${mask}, whose addresses it needs itself`,
       hint: `Use ${longest} or less.`,
     },
   ];
 }
 
 /** Core checks the pod range in this way, and does not know of these lists. */
-export function* poolsFitCluster(cluster: ClusterFacts, options: Options): Iterable<Finding> {
-  const network = networkOf(configOf(cluster, options));
+export function* poolsFitCluster(
+  cluster: ClusterFacts,
+  options: Options,
+  network: Network,
+): Iterable<Finding> {
   const nodes = [cluster.spec, cluster.spec.networking]
     .flatMap((place) =>
       ['networkCIDR', 'additionalNetworkCIDRs'].flatMap((key) => valueAt(place, key)),

@@ -8,6 +8,8 @@ export interface Refusal {
   readonly option?: keyof Options;
   /** By default, the agent. */
   readonly program?: 'operator';
+  /** By default, "does not start". */
+  readonly failure?: string;
   /** Ends the sentence "The agent does not start". */
   readonly cause: string;
   readonly hint: string;

@@ -62,9 +62,10 @@ const ACCEPTED = new Map(
 
 /** Refuses each value in `extraConfig` that the agent cannot read, of the keys whose form is known here. */
 export function* settingValues(cluster: ClusterFacts, options: Options): Iterable<Finding> {
-  const own = { ...FIXED, ...chosenSettings(cluster, options) };
+  const chosen = chosenSettings(cluster, options);
   for (const [key, text] of Object.entries(options.extraConfig ?? {})) {
-    const accepted = ACCEPTED.get(key) ?? (typeof own[key] === 'boolean' ? SWITCH : undefined);
+    const accepted =
+      ACCEPTED.get(key) ?? (typeof (chosen[key] ?? FIXED[key]) === 'boolean' ? SWITCH : undefined);
     const value = text.trim();
     if (!accepted || value === '' || accepted.has(value)) continue;
     yield {

@@ -1,5 +1,4 @@
-import type { ClusterFacts, Finding } from '@netloom/core/plugin';
-import { configOf } from '../objects/config/index.js';
+import type { Finding } from '@netloom/core/plugin';
 import { networkOf, type Network } from '../objects/config/network.js';
 import type { Options } from '../options/index.js';
 import { packetChecks } from './packets.js';
@@ -9,10 +8,11 @@ import type { Refusal } from './refusal.js';
 const CLUSTER_NAME = /^[a-z\d]([a-z\d-]{0,30}[a-z\d])?$/;
 
 /** Judges the final settings, so that `extraConfig` can both cause a refusal and lift one. */
-export function startUpChecks(cluster: ClusterFacts, options: Options): Finding[] {
-  const config = configOf(cluster, options);
+export function startUpChecks(
+  config: Readonly<Record<string, string>>,
+  { extraConfig = {} }: Options,
+): Finding[] {
   const network = networkOf(config);
-  const { extraConfig = {} } = options;
   return [
     ...identity(network, config['cluster-name'] ?? ''),
     ...[encryption, masquerading, datapath, packetChecks, poolChecks].flatMap((checks) =>
@@ -20,16 +20,25 @@ export function startUpChecks(cluster: ClusterFacts, options: Options): Finding[
     ),
   ]
     .filter(({ applies }) => applies)
-    .map(({ keys, option = 'extraConfig', program = 'agent', cause, hint }) => {
-      const key = keys.find((one) => Object.hasOwn(extraConfig, one));
-      return {
-        severity: 'error',
-        code: 'cilium-options-conflict',
-        path: key ? ['extraConfig', key] : [option],
-        message: `The ${program} does not start ${cause}.`,
+    .map(
+      ({
+        keys,
+        option = 'extraConfig',
+        program = 'agent',
+        failure = 'does not start',
+        cause,
         hint,
-      };
-    });
+      }) => {
+        const key = keys.find((one) => Object.hasOwn(extraConfig, one));
+        return {
+          severity: 'error',
+          code: 'cilium-options-conflict',
+          path: key ? ['extraConfig', key] : [option],
+          message: `The ${program} ${failure} ${cause}.`,
+          hint,
+        };
+      },
+    );
 }
 
 function identity({ text }: Network, name: string): Refusal[] {
@@ -209,7 +218,8 @@ function datapath({ isOn, text, tunnel, families, repliesDirectly }: Network): R
         !text('cni-chaining-target', text('read-cni-conf', '')),
       keys: ['cni-chaining-mode'],
       option: 'chainingMode',
-      cause: 'to serve pods with chainingMode generic-veth until it knows which network to join',
+      failure: 'cannot serve pods',
+      cause: 'with chainingMode generic-veth until it knows which network to join',
       hint: "In extraConfig, set cni-chaining-target to that network's name, or read-cni-conf to a file.",
     },
   ];

@@ -1,12 +1,15 @@
 import type { ClusterFacts, Finding } from '@netloom/core/plugin';
 import { chosenSettings } from '../objects/config/chosen.js';
-import { configOf } from '../objects/config/index.js';
-import { networkOf } from '../objects/config/network.js';
+import type { Network } from '../objects/config/network.js';
 import { datapathOf } from '../options/datapath.js';
 import type { Options } from '../options/index.js';
 
 /** Warns of each option that is set, but that Cilium would not act on. */
-export function* unusedOptions(options: Options, cluster: ClusterFacts): Iterable<Finding> {
+export function* unusedOptions(
+  options: Options,
+  cluster: ClusterFacts,
+  network: Network,
+): Iterable<Finding> {
   const { hubble, enablePrometheusMetrics: serves } = options;
   const { encryption } = datapathOf(cluster, options);
   const enforcesPolicy = options.extraConfig?.['enable-policy'] !== 'never';
@@ -18,11 +21,7 @@ export function* unusedOptions(options: Options, cluster: ClusterFacts): Iterabl
     [!serves && options.metrics !== undefined, ['metrics'], noMetrics],
     [hubble?.enabled === false && !!hubble.metrics, ['hubble', 'metrics'], 'Hubble is off'],
     [hubble?.enabled === false && !!hubble.tls, ['hubble', 'tls'], 'Hubble is off'],
-    [
-      Boolean(options.tunnelPort) && !usesTunnelPort(options, cluster),
-      ['tunnelPort'],
-      'there is no tunnel',
-    ],
+    [Boolean(options.tunnelPort) && !usesTunnelPort(network), ['tunnelPort'], 'there is no tunnel'],
     ...([4, 6] as const).flatMap((family) =>
       ([`clusterPoolIPv${family}PodCIDRList`, `clusterPoolIPv${family}MaskSize`] as const).map(
         (name): (typeof cases)[number] => [
@@ -57,8 +56,7 @@ export function* unusedOptions(options: Options, cluster: ClusterFacts): Iterabl
 }
 
 /** Direct server return may use Geneve even where pod traffic takes no tunnel. */
-function usesTunnelPort(options: Options, cluster: ClusterFacts): boolean {
-  const { tunnel, repliesDirectly, text } = networkOf(configOf(cluster, options));
+function usesTunnelPort({ tunnel, repliesDirectly, text }: Network): boolean {
   return tunnel !== undefined || (repliesDirectly && text('bpf-lb-dsr-dispatch', '') === 'geneve');
 }
 

@@ -5,10 +5,13 @@ import { FIXED } from './fixed.js';
 
 /** The data of `cilium-config`. */
 export function configOf(cluster: ClusterFacts, options: Options): Record<string, string> {
-  const settings = { ...FIXED, ...chosenSettings(cluster, options), ...options.extraConfig };
-  return Object.fromEntries(
-    Object.entries(settings).flatMap(([key, value]) =>
-      value === undefined ? [] : [[key, String(value)]],
-    ),
-  );
+  // Several times faster than spreading objects of this many keys.
+  const config = new Map<string, string>();
+  for (const settings of [FIXED, chosenSettings(cluster, options), options.extraConfig ?? {}]) {
+    for (const [key, value] of Object.entries(settings)) {
+      if (value === undefined) config.delete(key);
+      else config.set(key, String(value));
+    }
+  }
+  return Object.fromEntries(config);
 }
