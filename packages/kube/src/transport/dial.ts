@@ -104,7 +104,7 @@ async function httpTunnel(socket: Socket, proxy: URL, url: URL): Promise<void> {
 }
 
 async function socksTunnel(socket: Socket, proxy: URL, url: URL): Promise<void> {
-  const { SocksClient } = await import('socks');
+  const { SocksClient } = await import('./socks.js');
   try {
     await SocksClient.createConnection({
       command: 'connect',
