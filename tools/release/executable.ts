@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { copyFile, mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
-import { createRequire, isBuiltin } from 'node:module';
+import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { build, type Plugin } from 'esbuild';
+import { build } from 'esbuild';
 import { ROOT } from './workspace.js';
 
 /** Node looks for this mark in its own file, to learn whether a program has been added. */
@@ -30,10 +30,7 @@ export async function buildExecutable(file: string): Promise<void> {
   }
 }
 
-/**
- * Node runs only a CommonJS script this way, and the CLI has a top-level `await`. So it is bundled
- * as a module with no `import` statement left, which can be the body of an async function.
- */
+/** Node runs only a single CommonJS script this way. */
 async function bundle(outfile: string): Promise<void> {
   await build({
     entryPoints: [join(ROOT, 'packages/cli/src/main.ts')],
@@ -42,24 +39,10 @@ async function bundle(outfile: string): Promise<void> {
     bundle: true,
     platform: 'node',
     target: 'node20',
-    format: 'esm',
-    plugins: [requireBuiltins],
+    format: 'cjs',
     define: { 'import.meta.url': 'executableUrl' },
     banner: {
-      js: `'use strict'; const executableUrl = require('node:url').pathToFileURL(process.execPath).href; (async () => {`,
+      js: `'use strict'; const executableUrl = require('node:url').pathToFileURL(process.execPath).href;`,
     },
-    footer: { js: '})();' },
   });
 }
-
-const requireBuiltins: Plugin = {
-  name: 'require-builtins',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) =>
-      isBuiltin(path) && kind !== 'require-call' ? { path, namespace: 'builtin' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `module.exports = require(${JSON.stringify(path)});`,
-    }));
-  },
-};

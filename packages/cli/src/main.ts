@@ -26,19 +26,26 @@ function drained(stream: NodeJS.WriteStream): Promise<void> {
   return new Promise((resolve) => stream.write('', () => setImmediate(resolve)));
 }
 
-const exitCode = await run(process.argv.slice(2), {
-  // A getter, since opening stdin costs time and most commands never read it.
-  get stdin() {
-    return process.stdin;
-  },
-  stdout: process.stdout,
-  stderr: process.stderr,
-  env: process.env,
-  signal: interrupt.signal,
-});
+async function main(): Promise<void> {
+  const exitCode = await run(process.argv.slice(2), {
+    // A getter, since opening stdin costs time and most commands never read it.
+    get stdin() {
+      return process.stdin;
+    },
+    stdout: process.stdout,
+    stderr: process.stderr,
+    env: process.env,
+    signal: interrupt.signal,
+  });
 
-await drained(process.stdout);
-if (lostOutput) process.stderr.write(`error: Cannot write the output: ${lostOutput.message}\n`);
-await drained(process.stderr);
-// A plugin may have left a timer or a socket open.
-process.exit(lostOutput ? 1 : exitCode);
+  await drained(process.stdout);
+  if (lostOutput) process.stderr.write(`error: Cannot write the output: ${lostOutput.message}\n`);
+  await drained(process.stderr);
+  // A plugin may have left a timer or a socket open.
+  process.exit(lostOutput ? 1 : exitCode);
+}
+
+// A run that waits for something that can never come, as a plugin may, has not succeeded.
+process.exitCode = 1;
+// The bundle is CommonJS, which has no top-level `await`.
+void main();

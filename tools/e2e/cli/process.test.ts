@@ -1,7 +1,8 @@
 // What only the built program, as a process of its own, can show.
 import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { buildCli, scratchFolder, startCli, weaveCluster, writeChannel } from '../testing/cli.js';
 
 const scratch = scratchFolder();
@@ -17,6 +18,47 @@ it('runs with no installed package', async () => {
   const { code, stdout } = await start('render', '-f', 'cluster.yaml').done;
   expect(code).toBe(0);
   expect(stdout).toContain('name: weave-net');
+});
+
+describe('a proxy', () => {
+  /** Runs the command that is made for a proxy's port, until it has sent its first bytes there. */
+  async function greeting(argvFor: (port: number) => string[]): Promise<Buffer | string> {
+    const proxy = createServer().listen(0, '127.0.0.1');
+    await once(proxy, 'listening');
+    const { child, done } = start(...argvFor((proxy.address() as AddressInfo).port));
+    onTestFinished(() => {
+      child.kill('SIGKILL');
+      proxy.close();
+      vi.unstubAllEnvs();
+    });
+    const heard = new Promise<Buffer>((resolve) =>
+      proxy.on('connection', (socket) => socket.on('error', () => undefined).on('data', resolve)),
+    );
+    return Promise.race([heard, done.then(({ stderr }) => stderr)]);
+  }
+
+  it('is asked for a tunnel to a download', async () => {
+    const sent = await greeting((port) => {
+      for (const name of ['https_proxy', 'HTTPS_PROXY'])
+        vi.stubEnv(name, `http://127.0.0.1:${port}`);
+      return ['render', '-f', 'https://channel.invalid/channel.yaml'];
+    });
+    expect(sent.toString()).toMatch(/^CONNECT channel\.invalid:443 /);
+  });
+
+  it('is spoken to in SOCKS, if the kubeconfig says so', async () => {
+    const sent = await greeting((port) => {
+      const cluster = { server: 'https://api.invalid', 'proxy-url': `socks5://127.0.0.1:${port}` };
+      const kubeconfig = {
+        'current-context': 'a',
+        contexts: [{ name: 'a', context: { cluster: 'a' } }],
+        clusters: [{ name: 'a', cluster }],
+      };
+      scratch.write('socks.json', JSON.stringify(kubeconfig));
+      return ['status', '--kubeconfig', 'socks.json'];
+    });
+    expect(sent).toEqual(Buffer.from([5, 1, 0]));
+  });
 });
 
 describe('output to a pipe', () => {
@@ -88,6 +130,11 @@ describe('--plugin', () => {
     scratch.write(`${folder}/${name}/package.json`, JSON.stringify({ name, exports }));
     scratch.write(`${folder}/${name}/${file}`, code);
   }
+
+  it('fails if a plugin waits for what can never come', async () => {
+    scratch.write('never.mjs', 'await new Promise(() => undefined);');
+    expect((await start('plugins', '--plugin', './never.mjs').done).code).toBe(1);
+  });
 
   it('loads packages and paths, ESM and CommonJS, by default and named exports', async () => {
     writePackage('node_modules', 'a', 'import', 'i.mjs', `export const a = ${plugin('a')}`);
