@@ -1,5 +1,5 @@
 // What each kind of run may ask of the server. Times vary; these counts do not.
-import { NETWORKING_LABEL } from '@netloom/core';
+import { NETWORKING_LABEL, type AddonDefinition } from '@netloom/core';
 import { expect, it, vi } from 'vitest';
 import { useCluster } from '../testing/cluster.js';
 import { channel, configMap, reading } from '../testing/objects.js';
@@ -64,4 +64,40 @@ it('looks for a second CNI in its first round trip', async () => {
   const requests = await requestsOf(() => cluster.plan(cni));
   expect(requests.filter((one) => one === 'read daemonsets')).toHaveLength(1);
   expect(requests.filter((one) => one === 'read version')).toHaveLength(1);
+});
+
+it('loads the manifests while it waits for the releases', async () => {
+  const whole = source('1');
+  const entries = whole.entries.map((entry) => ({ ...entry, load: vi.fn(entry.load) }));
+  const areLoading = () => entries.every(({ load }) => load.mock.calls.length > 0);
+  cluster.proxy.fault = async ({ url }) => {
+    if (url.includes('/secrets?')) await vi.waitUntil(areLoading, { timeout: 10_000 });
+  };
+  await cluster.plan({ ...whole, entries });
+  for (const { load } of entries) expect(load).toHaveBeenCalledOnce();
+});
+
+it("asks for a guard's objects once, before it parses the changed manifest", async () => {
+  const versionWith = (mtu: string) =>
+    channel({ objects: [configMap('config', { mtu }), configMap('steady')] });
+  await cluster.apply(versionWith('1'));
+  const changed = versionWith('2');
+  const steps: string[] = [];
+  const get = cluster.kube.get;
+  const reads = vi.spyOn(cluster.kube, 'get').mockImplementation((address, options) => {
+    if (address.name === 'steady') steps.push('read');
+    return get(address, options);
+  });
+  const entries = changed.entries.map((entry) => ({
+    ...entry,
+    async load() {
+      const manifest = await entry.load();
+      return { ...manifest, objects: () => (steps.push('parse'), manifest.objects()) };
+    },
+  }));
+  const definition = { name: 'demo', guards: () => [] } as unknown as AddonDefinition;
+  const registry = { ...changed.registry, addon: () => definition };
+  await cluster.plan({ ...changed, entries, registry }).finally(() => reads.mockRestore());
+  expect(steps.lastIndexOf('read')).toBe(0);
+  expect(steps[1]).toBe('parse');
 });

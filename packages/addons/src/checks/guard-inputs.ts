@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import {
   configsUsedBy,
   NetloomError,
@@ -6,12 +7,13 @@ import {
   type KubeObject,
 } from '@netloom/core';
 import { isKubeError, type Address, type Discovery } from '@netloom/kube';
-import type { LiveCache, PlanContext } from '../cluster-state/context.js';
+import { readAhead, type LiveCache, type PlanContext } from '../cluster-state/context.js';
 import { distinctBy } from '../model/collections.js';
 import type { Comparison } from '../model/comparison.js';
+import type { DesiredAddon } from '../model/desired.js';
 import { warning, type PlanIssue } from '../model/issues.js';
 import { all } from '../model/session.js';
-import { describe, keyAt, keyOf, refAt, refOf } from '../objects/identity.js';
+import { addressOf, describe, keyAt, keyOf, refAt, refOf } from '../objects/identity.js';
 import { isWorkload } from '../objects/pod-template.js';
 import { CONFIG_MAPS, SECRETS } from '../objects/resources.js';
 import type { StoredRelease } from '../records/store.js';
@@ -27,6 +29,25 @@ export interface GuardInputs {
   readonly next: readonly KubeObject[];
   readonly resources: readonly KubeObject[];
   readonly issues: readonly PlanIssue[];
+}
+
+/** Asks for what the guards of changed add-ons will need, so that the server answers while their manifests are parsed. */
+export async function startGuardReads(
+  { cluster: { heads, discovery }, cache }: PlanContext,
+  addons: readonly DesiredAddon[],
+): Promise<void> {
+  const reads = addons.flatMap(({ spec, definition }) => {
+    const head = heads.get(spec.name);
+    if (!definition || !head || head.spec.digest === spec.digest) return [];
+    const objects = head.inventory.flatMap(({ object }) => {
+      const resource = discovery.find(object.apiVersion, object.kind);
+      return resource ? cache.read(addressOf(resource, object)) : [];
+    });
+    return [listResources(cache, discovery, definition), ...objects];
+  });
+  reads.forEach(readAhead);
+  // Requests leave only when the event loop turns.
+  if (reads.length > 0) await setImmediate();
 }
 
 /** All that an add-on's guards look at. */

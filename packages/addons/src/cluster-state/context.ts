@@ -16,8 +16,9 @@ export interface PlanContext {
 export async function openPlanContext(
   session: Session,
   cache: LiveCache = createCache(session),
+  version?: Promise<string>,
 ): Promise<PlanContext> {
-  return { session, cluster: await readClusterState(session), cache };
+  return { session, cluster: await readClusterState(session, version), cache };
 }
 
 /** Starts a cached read a round trip early. Its failure is met by whoever needs it, if anyone does. */
@@ -35,23 +36,27 @@ export interface LiveCache {
 }
 
 export function createCache({ kube, signal }: Session): LiveCache {
-  const reads = new Map<string, Promise<KubeObject | undefined>>();
-  const lists = new Map<string, Promise<KubeObject[]>>();
-  function list(resource: Resource): Promise<KubeObject[]> {
-    const key = `${resource.apiVersion} ${resource.plural}`;
-    const listed = lists.get(key) ?? kube.list(resource, { signal });
-    lists.set(key, listed);
-    return listed;
-  }
+  const list = onceBy(
+    ({ apiVersion, plural }: Resource) => `${apiVersion} ${plural}`,
+    (resource) => kube.list(resource, { signal }),
+  );
   return {
     nodes: () => list(NODES),
     daemonSets: once(() => kube.list(DAEMON_SETS, { metadataOnly: true, signal })),
     list,
-    read(address) {
-      const key = `${address.resource.apiVersion} ${keyAt(address)}`;
-      const read = reads.get(key) ?? kube.get(address, { signal });
-      reads.set(key, read);
-      return read;
-    },
+    read: onceBy(
+      (address: Address) => `${address.resource.apiVersion} ${keyAt(address)}`,
+      (address) => kube.get(address, { signal }),
+    ),
+  };
+}
+
+function onceBy<Of, T>(keyOf: (of: Of) => string, fetch: (of: Of) => T): (of: Of) => T {
+  const results = new Map<string, T>();
+  return (of) => {
+    const key = keyOf(of);
+    const result = results.get(key) ?? fetch(of);
+    results.set(key, result);
+    return result;
   };
 }

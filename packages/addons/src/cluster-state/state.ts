@@ -21,10 +21,14 @@ export interface ClusterState {
   readonly heads: ReadonlyMap<string, StoredRelease>;
 }
 
-export async function readClusterState(session: Session): Promise<ClusterState> {
+/** `version` is the server's, if it has been asked for already. */
+export async function readClusterState(
+  session: Session,
+  version?: Promise<string>,
+): Promise<ClusterState> {
   const { kube, signal } = session;
   const [kubernetesVersion, discovery, namespaces, { records, heads }] = await Promise.all([
-    kube.version({ signal }),
+    version ?? kube.version({ signal }),
     kube.discover({ signal }),
     kube.list(NAMESPACES, { metadataOnly: true, signal }),
     readHeads(session),

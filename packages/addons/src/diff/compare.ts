@@ -1,6 +1,5 @@
 import { findClashes, findMissingConfigs } from '../checks/cluster.js';
-import { listResources } from '../checks/guard-inputs.js';
-import { readAhead, type PlanContext } from '../cluster-state/context.js';
+import type { PlanContext } from '../cluster-state/context.js';
 import { holderFinder } from '../cluster-state/ownership.js';
 import { annotationOf, type ClusterState } from '../cluster-state/state.js';
 import { isFromClusterFile } from '../desired/addons.js';
@@ -47,11 +46,6 @@ export async function compareAddons(
     dependantOf: (key: string) => findDependant(desiredObjects, key),
   };
   const held = new Set([...context.desiredKeys, ...keysHeldOutside(cluster, planned)]);
-  for (const addon of resolved) {
-    const { definition } = addon.desired;
-    if (definition && changedKeys(addon).size > 0)
-      readAhead(listResources(cache, cluster.discovery, definition));
-  }
   const [settled, pruned, outsideUses] = await Promise.all([
     findSettled(session, desiredObjects),
     all(
@@ -126,24 +120,12 @@ function keysHeldOutside({ heads }: ClusterState, planned: ReadonlySet<string>):
     .flatMap(([, { inventory }]) => inventory.map(({ object }) => keyOf(object)));
 }
 
-function recordedObjects({ desiredObjects }: ResolvedAddon): DesiredObject[] {
-  return desiredObjects.filter(({ recorded, served }) => recorded && served === 'now');
-}
-
-/** The recorded objects that the source changes. */
-function changedKeys(addon: ResolvedAddon): Set<string> {
-  return new Set(
-    recordedObjects(addon)
-      .filter(({ item, recorded }) => item.digest !== recorded?.digest)
-      .map(({ key }) => key),
+/** The recorded objects that the source changes, and the workloads that use them. */
+function boundToBeRead({ desiredObjects }: ResolvedAddon): DesiredObject[] {
+  const known = desiredObjects.filter(({ recorded, served }) => recorded && served === 'now');
+  const changed = new Set(
+    known.filter(({ item, recorded }) => item.digest !== recorded?.digest).map(({ key }) => key),
   );
-}
-
-/** The objects that the source changes, and the workloads that use them. With guards, all objects. */
-function boundToBeRead(addon: ResolvedAddon): DesiredObject[] {
-  const known = recordedObjects(addon);
-  const changed = changedKeys(addon);
-  if (addon.desired.definition && changed.size > 0) return known;
   return known.filter(({ key, item }) =>
     [key, ...(item.uses ?? [])].some((one) => changed.has(one)),
   );

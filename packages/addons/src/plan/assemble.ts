@@ -1,6 +1,8 @@
 import type { Registry } from '@netloom/core';
+import { once } from '@netloom/io/memo';
 import { brokenAnnotations, findSurplusRecords } from '../checks/cluster.js';
 import type { EnvironmentCheck } from '../checks/environment.js';
+import { startGuardReads } from '../checks/guard-inputs.js';
 import { checkClusterName } from '../checks/sources.js';
 import { findCnis } from '../cluster-state/cnis.js';
 import type { PlanContext } from '../cluster-state/context.js';
@@ -51,6 +53,7 @@ export async function assemblePlan(planContext: PlanContext, intent: Intent): Pr
   const { cluster } = planContext;
   const { registry, migration } = intent;
   const desired = await all((intent.desired ?? []).map((addon) => adjusted(addon, migration)));
+  await startGuardReads(planContext, desired);
   const resolved = await resolveObjects(cluster, desired);
   const switches = await findSwitches(planContext, resolved, intent);
   const removals = distinctBy(
@@ -91,9 +94,13 @@ export async function assemblePlan(planContext: PlanContext, intent: Intent): Pr
     ...[...addons, ...plannedRemovals].flatMap((addon) => addon.issues),
     // A migration holds the range against the Nodes only for a CNI that uses theirs.
   ].filter(({ code }) => !(migration && code === 'pod-range-disagrees'));
+  const digest = once(() => planDigest(operations, cluster.namespaces.get('kube-system')));
   const plan: Plan = {
     source: intent.source,
-    digest: planDigest(operations, cluster.namespaces.get('kube-system')),
+    // It covers every object, and most runs never read it.
+    get digest() {
+      return digest();
+    },
     kubernetesVersion: cluster.kubernetesVersion,
     changed: writes || surplus.length > 0,
     addons: [

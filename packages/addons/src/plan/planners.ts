@@ -70,10 +70,20 @@ export async function planAddons(
   // The search for a second CNI will need them.
   if (channel.entries.some((entry) => roleOf(entry, channel.registry) === 'cni'))
     readAhead(cache.daemonSets());
-  const context = await openPlanContext(session, cache);
+  const version = kube.version({ signal });
+  // The version chooses the manifests, which are loaded while the releases are still on their way.
+  const loading = version.then((kubernetesVersion) =>
+    all(
+      selectEntries(channel, { kubernetesVersion, only }).map(async (entry) => ({
+        entry,
+        manifest: await entry.load(),
+      })),
+    ),
+  );
+  readAhead(loading);
+  const context = await openPlanContext(session, cache, version);
   const { cluster } = context;
-  const entries = selectEntries(channel, { kubernetesVersion: cluster.kubernetesVersion, only });
-  const loaded = await all(entries.map(async (entry) => ({ entry, manifest: await entry.load() })));
+  const loaded = await loading;
 
   // An add-on whose entries merely do not fit this server has not left its source.
   const offered = new Set(channel.entries.map(({ name }) => name));
@@ -84,7 +94,7 @@ export async function planAddons(
       );
   const unfit = only
     ? []
-    : [...offered].filter((name) => !entries.some((entry) => entry.name === name));
+    : [...offered].filter((name) => !loaded.some(({ entry }) => entry.name === name));
   const desired = loaded.map(({ entry, manifest }) => {
     const addon = desiredByChannel(channel, entry, manifest);
     return options.setupNodes ? addon : { ...addon, nodeSetup: nodeSetupNote(channel, entry.name) };

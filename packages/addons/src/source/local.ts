@@ -16,7 +16,7 @@ export async function* localChunks(
   signal: AbortSignal | undefined,
 ): AsyncGenerator<Uint8Array> {
   try {
-    yield* createReadStream(url, { signal, highWaterMark: 2 ** 20 });
+    yield* createReadStream(url, { signal });
   } catch (error) {
     signal?.throwIfAborted();
     throw unreadable(name, error);

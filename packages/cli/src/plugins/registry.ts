@@ -22,9 +22,16 @@ export async function loadRegistry(
   return registry;
 }
 
-/** The built-in plugins, those that the nearest `package.json` lists, and those of `--plugin`. */
+const loadedFor = new WeakMap<PluginFlag, readonly LoadedPlugin[]>();
+
+/** The built-in plugins, those that the nearest `package.json` lists, and those of `--plugin`. A command loads them once. */
 export async function loadPlugins(flags: PluginFlag): Promise<readonly LoadedPlugin[]> {
-  const named = flags.plugin ?? [];
+  const loaded = loadedFor.get(flags) ?? (await findPlugins(flags.plugin ?? []));
+  loadedFor.set(flags, loaded);
+  return loaded;
+}
+
+async function findPlugins(named: readonly string[]): Promise<readonly LoadedPlugin[]> {
   const directory = process.cwd();
   const requests = [...listed(directory, named), ...named.map((module) => ({ module, directory }))];
   if (requests.length === 0) return BUNDLED;

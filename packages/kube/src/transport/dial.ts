@@ -12,7 +12,7 @@ export interface DialOptions {
   readonly url: URL;
   readonly proxy: URL | undefined;
   /** Absent for plain HTTP. `host` is the name that the certificate must have. */
-  readonly tls: (ConnectionOptions & { host: string }) | undefined;
+  readonly tls: (() => ConnectionOptions & { host: string }) | undefined;
   /** For TCP alone, counted from when the address is known. */
   readonly connectTimeoutMs: number;
   readonly signal: AbortSignal;
@@ -22,7 +22,7 @@ const DIAL_TIMEOUT_MS = 10_000;
 
 /** A socket to the server, ready for HTTP: through the proxy, and with TLS done. */
 export async function dial(options: DialOptions): Promise<Socket> {
-  const { url, proxy, tls } = options;
+  const { url, proxy } = options;
   const attempt = new AbortController();
   const giveUpAfter = (ms: number, what: string): NodeJS.Timeout =>
     setTimeout(() => {
@@ -56,7 +56,9 @@ export async function dial(options: DialOptions): Promise<Socket> {
   const stopWatching = onAbort(options.signal, () => attempt.abort(options.signal.reason));
 
   try {
-    await ready('connect');
+    // A first TLS context takes Node about as long as a round trip, so it is made once TCP is under way.
+    const underWay = new Promise((resolve) => process.nextTick(resolve));
+    const [tls] = await Promise.all([underWay.then(() => options.tls?.()), ready('connect')]);
     if (proxy?.protocol === 'https:') {
       socket = secure(socket, { host: hostOf(proxy) });
       await ready('secureConnect');

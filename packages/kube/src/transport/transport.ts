@@ -5,6 +5,7 @@ import { gunzip } from 'node:zlib';
 import { messageOf } from '@netloom/core';
 import { withTimeout } from '@netloom/io/abort';
 import { codedError } from '@netloom/io/errors';
+import { once } from '@netloom/io/memo';
 import { hostOf } from '@netloom/io/proxy';
 import { trustedContext, trustedRoots } from '@netloom/io/tls/trust';
 import type { Credential } from '../config/fields.js';
@@ -84,7 +85,8 @@ function createLink(
   connectTimeoutMs: () => number,
 ): Link {
   const closing = new AbortController();
-  const secureContext = url.protocol === 'https:' ? contextFor(ca, credential) : undefined;
+  const secureContext =
+    url.protocol === 'https:' ? once(() => contextFor(ca, credential)) : undefined;
   let session: Buffer | undefined;
   let wire: Wire | undefined;
   let opening: Promise<Wire> | undefined;
@@ -94,13 +96,15 @@ function createLink(
     const socket = await dial({
       url,
       proxy,
-      tls: secureContext && {
-        host,
-        secureContext,
-        session,
-        ALPNProtocols,
-        rejectUnauthorized: !insecure,
-      },
+      tls:
+        secureContext &&
+        (() => ({
+          host,
+          secureContext: secureContext(),
+          session,
+          ALPNProtocols,
+          rejectUnauthorized: !insecure,
+        })),
       connectTimeoutMs: connectTimeoutMs(),
       signal: closing.signal,
     });

@@ -31,7 +31,8 @@ export async function showPlan(
   output.show({ replacements }, () => formatReplacements(replacements));
   const view = { idle: 'setupNodes' in flags ? NO_ADDON_CHANGES : undefined, full: flags.full };
   output.show(
-    { ...server, ...plan, blockers },
+    // Copying the plan computes its digest, which only JSON shows.
+    output.json ? { ...server, ...plan, blockers } : {},
     () => formatPlan(plan, server, view),
     summarise(plan, view),
   );
