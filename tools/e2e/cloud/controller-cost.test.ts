@@ -8,14 +8,25 @@ import {
 } from '@netloom/cloud-controller/testing';
 import { openstack } from '@netloom/cloud-openstack';
 import { identity, simulated, times } from '@netloom/cloud-openstack/testing';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 
 const world = useCluster();
 const SERVICE = {
   resource: { apiVersion: 'v1', kind: 'Service', plural: 'services', namespaced: true },
   namespace: 'default',
-  name: 'web',
 };
+
+/** It goes with the test. */
+async function addService(name: string) {
+  const address = { ...SERVICE, name };
+  const ports = [80, 443].map((port) => ({ name: `p${port}`, port }));
+  const body = { metadata: { name }, spec: { type: 'LoadBalancer', ports } };
+  await world.kube.create(address, { apiVersion: 'v1', kind: 'Service', ...body });
+  onTestFinished(async () => {
+    await world.kube.patch(address, { metadata: { finalizers: null } });
+    await world.kube.delete(address);
+  });
+}
 
 /** The default periods, sped up. A slow machine can only make the loops call less often. */
 const timingWith = (minuteMs: number) =>
@@ -43,16 +54,7 @@ it('routes 10 nodes in 16 calls from the start, and then makes at most 6 a minut
   expect(cloud.router.routes).toHaveLength(10);
   expect(cloud.requests().length).toBeLessThanOrEqual(16);
 
-  const spec = {
-    type: 'LoadBalancer',
-    ports: [80, 443].map((port) => ({ name: `p${port}`, port })),
-  };
-  await world.kube.create(SERVICE, {
-    apiVersion: 'v1',
-    kind: 'Service',
-    metadata: { name: 'web' },
-    spec,
-  });
+  await addService('web');
   const minuteMs = 200;
   const second = await start(timingWith(minuteMs));
   await second.untilLogged('The load balancer is ready.');
@@ -65,6 +67,29 @@ it('routes 10 nodes in 16 calls from the start, and then makes at most 6 a minut
   const minutes = (performance.now() - began) / minuteMs;
   expect(cloud.requests().length / minutes).toBeLessThanOrEqual(6);
   expect(cloud.requests().filter(({ method }) => method !== 'GET')).toEqual([]);
+});
+
+it('adds a node to 40 two-port Services with managed security groups in at most 280 calls', async () => {
+  const { cloud, nodeOf } = await simulated({ now: Date.now });
+  const { name, providerId, addresses } = nodeOf(cloud.addServer('first'));
+  await world.addNode(name, { initialised: true, providerID: providerId, addresses });
+  await Promise.all(times(40, (n) => addService(`web-${n}`)));
+  const conf = cloud.cloudConf({ LoadBalancer: { 'manage-security-groups': 'true' } });
+  const controller = await world.start({
+    cloud: openstack,
+    config: [{ name: 'cloud.conf', bytes: Buffer.from(conf) }],
+    env: {},
+    loops: ['cloud-node', 'service'],
+  });
+  await controller.untilLogged('The load balancer is ready.', 40);
+
+  const late = cloud.addServer('late');
+  cloud.clearRequests();
+  await world.addNode(late.name);
+  await controller.untilLogged('The load balancer has the new nodes.', 40);
+  expect(cloud.requests().length).toBeLessThanOrEqual(280);
+  expect(cloud.store.members.size).toBe(40 * 2 * 2);
+  expect(cloud.portsOf(late.id)[0]!.security_groups).toHaveLength(1 + 40);
 });
 
 it('looks up 1,000 nodes that join over a minute in at most 100 calls', async () => {

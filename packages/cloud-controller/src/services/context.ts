@@ -38,8 +38,8 @@ export interface ServiceContext {
   ensure(
     service: Service,
     members: readonly BalancerNode[],
-    signal: AbortSignal,
     reason: Reason,
+    call: Required<Pick<BalancerCall, 'signal' | 'onlyNodesChanged'>>,
   ): Promise<BalancerResult>;
   /** Logs each write that is made for the Service, and raises its events. */
   writesFor(service: Identified, reason: Reason): BalancerCall['onWrite'];
@@ -82,8 +82,8 @@ export function createServiceContext(
     if (event) record(service, event);
   };
 
-  const callFor = (service: Service, callSignal: AbortSignal, reason: Reason): BalancerCall => ({
-    signal: callSignal,
+  const callFor = (service: Service, reason: Reason): BalancerCall => ({
+    signal,
     onWrite: writesFor(service, reason),
     intents: records && journals.of(service).intents,
     onWarning: ({ reason, message }) => record(service, { type: 'Warning', reason, message }),
@@ -98,14 +98,13 @@ export function createServiceContext(
     journals,
     writesFor,
     deletions: createDeletions(runtime, records),
-    ensure: async (service, members, passSignal, reason) =>
-      balancers.ensure(
-        toBalanced(service, await identity()),
-        members,
-        callFor(service, passSignal, reason),
-      ),
+    ensure: async (service, members, reason, call) =>
+      balancers.ensure(toBalanced(service, await identity()), members, {
+        ...callFor(service, reason),
+        ...call,
+      }),
     remove: async (service) =>
-      balancers.remove(toBalanced(service, await identity()), callFor(service, signal, 'removal')),
+      balancers.remove(toBalanced(service, await identity()), callFor(service, 'removal')),
   };
 }
 

@@ -41,6 +41,8 @@ export async function runServices(
   /** The Services that a reconcile is reading. What is tracked of them is about to be replaced. */
   const reading = new Set<string>();
   const passes = new Map<string, RunningReconcile>();
+  /** The Services whose next pass must check everything, even if the nodes have changed meanwhile. */
+  const dueForCheck = new Set<string>();
 
   async function sync(key: string): Promise<Next> {
     const pass: RunningReconcile = { cancel: new AbortController() };
@@ -70,6 +72,7 @@ export async function runServices(
   }
 
   async function reconcile(key: string, pass: RunningReconcile): Promise<void> {
+    const isDue = dueForCheck.delete(key);
     reading.add(key);
     const service = await prepare(key).finally(() => reading.delete(key));
     if (!service) return;
@@ -78,13 +81,17 @@ export async function runServices(
       context.journals.open(service);
       const next = track(balancers, tracked.get(key), service, members());
       const cause = causeOf(tracked.get(key), next);
-      tracked.delete(key);
+      const onlyNodesChanged = cause === 'members' && !isDue;
+      // Such a pass is no check, so the Service keeps its place in line for one.
+      if (!onlyNodesChanged) tracked.delete(key);
       tracked.set(key, next);
       const { cancel } = pass;
       const release = onAbort(signal, () => cancel.abort(signal.reason));
       // Every request in flight listens to it.
       setMaxListeners(0, cancel.signal);
-      await ensure(context, next, cause, cancel.signal).finally(release);
+      await ensure(context, next, { cause, signal: cancel.signal, onlyNodesChanged }).finally(
+        release,
+      );
     } else if (awaitsCleanup(service) || tracked.has(key)) {
       passes.delete(key);
       context.journals.open(service);
@@ -130,6 +137,10 @@ export async function runServices(
     { ...runtime, timing: { ...timing, ...backOff } },
     { name: 'service', concurrency: settings.serviceConcurrency, sync },
   );
+  const check = (key: string): void => {
+    dueForCheck.add(key);
+    queue.add(key);
+  };
   const members = followMembers(runtime, () => {
     for (const [key, last] of tracked) {
       if (wantsBalancer(last.service) && last.members !== members()) queue.add(key);
@@ -140,7 +151,7 @@ export async function runServices(
   const sweep = createSweep(runtime, context, {
     provider: records && balancers.sweep,
     services,
-    reconcile: queue.add,
+    reconcile: check,
   });
   services.listen((key, before, after) => {
     cancelIfUnwanted(key, before, after);
@@ -149,9 +160,12 @@ export async function runServices(
 
   /** One Service at a time, so that a quiet cluster costs the same however many it has. */
   async function repair(): Promise<void> {
+    // Any other is in a full pass already, or has a retry to come.
+    const isInLine = ({ settled, reason, hasFailed }: Tracked): boolean =>
+      settled || (reason === 'members' && !hasFailed);
     while (await pause(timing.serviceRepairMs, signal)) {
-      const [key] = [...tracked].find(([, { settled }]) => settled) ?? [];
-      if (key) queue.add(key);
+      const [key] = [...tracked].find(([, one]) => isInLine(one)) ?? [];
+      if (key) check(key);
     }
   }
 

@@ -29,8 +29,8 @@ export interface Tracked {
   readonly reason: Reason;
 }
 
-/** Why a reconcile runs. It decides the events, and never what the provider is asked. */
-export type Cause = 'service' | 'members' | 'repair';
+/** Why a reconcile runs, which decides its events. */
+type Cause = 'service' | 'members' | 'repair';
 
 export function causeOf(last: Tracked | undefined, { service, members }: Tracked): Cause {
   if (!last?.settled || !isDeepStrictEqual(last.service.desired, service.desired)) return 'service';
@@ -41,8 +41,11 @@ export function causeOf(last: Tracked | undefined, { service, members }: Tracked
 export async function ensure(
   context: ServiceContext,
   tracked: Tracked,
-  cause: Cause,
-  signal: AbortSignal,
+  {
+    cause,
+    signal,
+    onlyNodesChanged,
+  }: { cause: Cause; signal: AbortSignal; onlyNodesChanged: boolean },
 ): Promise<void> {
   const { update, record } = context;
   const { service, members } = tracked;
@@ -61,7 +64,7 @@ export async function ensure(
     await context.deletions.revoke(service.uid, journal.inherit);
     signal.throwIfAborted();
     const result = await journal.during(() =>
-      context.ensure(service, members, signal, tracked.reason),
+      context.ensure(service, members, tracked.reason, { signal, onlyNodesChanged }),
     );
     // Before the writes, as the watch may tell of them sooner than their replies do.
     tracked.service = withResult(service, result);

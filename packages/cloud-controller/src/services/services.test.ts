@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { NetloomError, valueAt, type KubeObject } from '@netloom/core';
 import { beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import type { ControllerOptions, PlannedWrite } from '../index.js';
@@ -301,6 +302,30 @@ describe('members', () => {
     await Promise.all(Array.from({ length: 10 }, (_, index) => addNode(`n${index}`)));
     await eventually(() => made.map((one) => balancer(one)?.members.length)).toEqual([11, 11]);
     expect([verbs('one').length, verbs('two').length]).toEqual([2, 2]);
+  });
+
+  it('are all that a pass must see to, unless the last one failed', async () => {
+    const web = await add('web');
+    await start();
+    await served('web');
+    world.cloud.balancers.before = async ({ call }) => {
+      if (call?.onlyNodesChanged) throw new Error('Octavia is busy.');
+    };
+    await addNode('b');
+    await eventually(() => balancer(web)?.members).toHaveLength(2);
+    expect(passes('web').map(({ call }) => call?.onlyNodesChanged)).toEqual([false, true, false]);
+  });
+
+  it('do not keep a Service from its repair, however often they change', async () => {
+    let changes = 0;
+    world.cloud.balancers.before = async () => {
+      await world.patchNode('a', { metadata: { labels: { change: `${++changes}` } } });
+      await sleep(30);
+    };
+    await add('web');
+    await start({ timing: { serviceRepairMs: 20 } });
+    const full = () => passes('web').filter(({ call }) => !call?.onlyNodesChanged);
+    await eventually(() => full().length).toBeGreaterThanOrEqual(3);
   });
 });
 

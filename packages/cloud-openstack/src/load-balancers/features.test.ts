@@ -36,18 +36,6 @@ describe('cost', () => {
     expect(cloud.store.members.size).toBe(22);
   });
 
-  it('of a new node is 14 calls for each two-port Service with a managed group, and one for all', async () => {
-    const { cloud, nodes, ensure, addNode } = await start({ 'manage-security-groups': true });
-    const services = [];
-    for (const n of [1, 2, 3])
-      services.push(await ensure({ ...sibling(n), ports: [tcp(n), tcp(10 + n)] }));
-    const more = [...nodes, addNode('late')];
-    cloud.clearRequests();
-    await Promise.all(services.map((service) => ensure(service, more)));
-    expect(cloud.requests()).toHaveLength(3 * 14 + 1);
-    expect(cloud.store.members.size).toBe(3 * 2 * 4);
-  });
-
   it('is no wait for a server where the provider boots none', async () => {
     const { clock, ensure } = await start({}, { octaviaProviders: ['ovn'], octaviaDelayMs: 500 });
     await ensure();

@@ -13,6 +13,7 @@ import { listMarked } from './lost-creates/sweep.js';
 import { RECORD_ANNOTATION } from './model/index.js';
 import type { OptionSections, ReconcileContext } from './model/index.js';
 import { ensure } from './reconcile/ensure.js';
+import { createMemberPass } from './reconcile/members-only.js';
 import { remove, removed } from './reconcile/remove.js';
 import { ANNOTATION_NAMES } from './spec/annotations.js';
 import { explainTlsRefusal } from './spec/tls.js';
@@ -37,6 +38,7 @@ export function createLoadBalancers(
     });
   }
   const open = createContexts(client, config, settings);
+  const memberPass = createMemberPass(client);
 
   /** A 409 means that the cloud has moved on since it was read, so the reconcile starts again. */
   async function attempt<T>(
@@ -60,7 +62,11 @@ export function createLoadBalancers(
 
   return {
     ensure: (service, nodes, call = {}) =>
-      attempt(service, call, (context) => ensure(context, nodes)).catch((error: unknown) => {
+      attempt(service, call, async (context) =>
+        call.onlyNodesChanged && (await memberPass({ context, nodes }))
+          ? { ingress: service.ingress, annotations: {} }
+          : ensure(context, nodes),
+      ).catch((error: unknown) => {
         throw explainTlsRefusal(error, service, config);
       }),
     remove: (service, call = {}) =>

@@ -71,7 +71,11 @@ export function octaviaContract(cloud: TestCloud, finishPending: () => void): vo
 
   test('shows the state of every part in one tree', async () => {
     const ready = { provisioning_status: 'ACTIVE' };
-    const pool = { ...ready, id: branch.pool!.id, health_monitor: ready, members: [ready, ready] };
+    const members = expect.arrayContaining(
+      [A, B].map((one) => expect.objectContaining({ ...ready, ...one, id: expect.any(String) })),
+    );
+    const { id, monitor } = branch.pool!;
+    const pool = { ...ready, id, health_monitor: { ...ready, id: monitor!.id }, members };
     expect((await send('GET', `loadbalancers/${balancer.id}/status`)).body).toMatchObject({
       statuses: { loadbalancer: { ...ready, listeners: [{ ...ready, pools: [pool] }] } },
     });
@@ -91,6 +95,8 @@ export function octaviaContract(cloud: TestCloud, finishPending: () => void): vo
     const count = async (path: string) => (await listOctavia(cloud, path)).length;
     expect(await count('loadbalancers?name=contract&tags=a,b')).toBe(1);
     expect(await count('loadbalancers?name=contract&tags=a,c')).toBe(0);
+    expect(await count('loadbalancers?name=contract&tags-any=a,c')).toBe(1);
+    expect(await count('loadbalancers?name=contract&tags-any=c,d')).toBe(0);
     expect(await count(`pools?loadbalancer_id=${balancer.id}`)).toBe(1);
     expect(await count(`healthmonitors?pool_id=${branch.pool!.id}`)).toBe(1);
     expect((await send('GET', `healthmonitors?loadbalancer_id=${balancer.id}`)).status).toBe(400);

@@ -1,5 +1,11 @@
 import type { CloudCall } from '@netloom/core/cloud';
-import type { FoundBalancer, FoundListener, Transport } from './balancer.js';
+import type {
+  FoundBalancer,
+  FoundListener,
+  ListenerOutline,
+  PoolOutline,
+  Transport,
+} from './balancer.js';
 import type { BalancerOperation } from './operations.js';
 
 /**
@@ -55,8 +61,8 @@ export interface Capabilities {
 
 /** How far a change to a load balancer has come. */
 export interface Progress extends Pick<FoundBalancer, 'state'> {
-  /** True only if every listener, pool, member and monitor was seen to be ready. */
-  readonly partsAreReady?: boolean;
+  /** Present only if every listener, pool, member and monitor was seen to be ready. */
+  readonly readyPools?: readonly PoolOutline[];
 }
 
 export type Offer = 'providers' | 'flavors' | 'availability_zones';
@@ -67,7 +73,12 @@ export interface Backend {
   capabilities(provider: string | undefined, call: CloudCall): Promise<Capabilities>;
   /** The project's exact matches. Asked for anything but a name only if it has tags. */
   list(
-    filter: { readonly name?: string; readonly tag?: string; readonly vipAddress?: string },
+    filter: {
+      readonly name?: string;
+      readonly tag?: string;
+      readonly anyTag?: readonly string[];
+      readonly vipAddress?: string;
+    },
     call: CloudCall,
   ): Promise<FoundBalancer[]>;
   /** Undefined if there is no such load balancer. */
@@ -76,6 +87,11 @@ export interface Backend {
   readonly progress?: (id: string, call: CloudCall) => Promise<Progress | undefined>;
   /** Each with its pool, members and monitor. */
   listeners(balancerId: string, call: CloudCall): Promise<FoundListener[]>;
+  /** As `listeners`, in two calls however many pools there are. Undefined unless all of it is seen to be ready. */
+  readonly outline?: (
+    balancerId: string,
+    call: CloudCall,
+  ) => Promise<ListenerOutline[] | undefined>;
   /**
    * Resolves with the ID of what the operation `makes`, or undefined in a dry run. It does not wait for the
    * load balancer to be ready again. A refusal is thrown as it comes: a 404 on a deletion counts as

@@ -102,6 +102,17 @@ export interface FoundListener extends ListenerSettings, Found {
   readonly pool?: FoundPool;
 }
 
+/** What a pool holds, without the settings of any of it. */
+export interface PoolOutline {
+  readonly id: string;
+  readonly members: readonly Pick<FoundMember, 'id' | 'address' | 'port'>[];
+  readonly monitorId?: string;
+}
+
+export interface ListenerOutline extends Omit<FoundListener, 'pool'> {
+  readonly pool?: PoolOutline;
+}
+
 export interface FoundBalancer {
   readonly id: string;
   readonly name: string;

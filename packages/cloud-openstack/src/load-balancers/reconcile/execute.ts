@@ -7,7 +7,7 @@ import { executeOnGroup } from '../security-groups/execute.js';
 import { createPort } from '../vip-port/execute.js';
 import { describeOperation } from './wording.js';
 
-/** Every write to the cloud goes through here, in a dry run too. */
+/** Every write for a single Service goes through here, in a dry run too. */
 export async function execute(base: ReconcileContext, operation: Operation): Promise<Created> {
   const context = explained(base, { what: describeOperation(operation) });
   const { backend } = context;

@@ -106,7 +106,7 @@ export async function awaitChange(
   if (!after) throw failure(balancer, 'vanished while it was being changed');
   if (after.state === 'failed' && balancer.state !== 'failed')
     throw failure(balancer, `went into ERROR during ${kind}`);
-  if (touched && !after.partsAreReady) await checkParts(context, balancer, touched);
+  if (touched && !after.readyPools) await checkParts(context, balancer, touched);
 }
 
 /** A change that fails leaves its part in ERROR, and the load balancer as ready as one that works. */

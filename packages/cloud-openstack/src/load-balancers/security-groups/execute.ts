@@ -27,31 +27,34 @@ export async function executeOnGroup(
       await rulesOf(client).delete(operation.ruleId, context);
       break;
     default:
-      await context.locks(operation.portId, context.signal, () =>
-        untilUncontested(context, () => changeGroups(context, operation)),
-      );
+      await changeGroups(context, operation.portId, [operation]);
   }
   return {};
 }
 
 /** Neutron takes only the whole list, which every Service and the port's owner may be changing too. */
-async function changeGroups(
+export function changeGroups(
   context: ReconcileContext,
-  { kind, groupId, portId }: GroupMembership,
+  portId: string,
+  changes: readonly GroupMembership[],
 ): Promise<void> {
   const ports = portGroupsOf(context.client);
-  const port = await ports.find(portId, context);
-  // In a dry run, a new VIP's port does not exist.
-  if (port ? port.port_security_enabled === false : !context.dryRun) return;
-  const others = port?.security_groups.filter((id) => id !== groupId) ?? [];
-  const after = {
-    'join-group': [...others, groupId],
-    'join-only-group': [groupId],
-    'leave-group': others,
-  };
-  await ports
-    .update(portId, { security_groups: after[kind] }, context, port?.revision_number)
-    .catch(ifAbsent);
+  async function change(): Promise<void> {
+    const port = await ports.find(portId, context);
+    // In a dry run, a new VIP's port does not exist.
+    if (port ? port.port_security_enabled === false : !context.dryRun) return;
+    const groups = changes.reduce(groupsAfter, port?.security_groups ?? []);
+    await ports
+      .update(portId, { security_groups: groups }, context, port?.revision_number)
+      .catch(ifAbsent);
+  }
+  return context.locks(portId, context.signal, () => untilUncontested(context, change));
+}
+
+function groupsAfter(groups: string[], { kind, groupId }: GroupMembership): string[] {
+  if (kind === 'join-only-group') return [groupId];
+  const others = groups.filter((id) => id !== groupId);
+  return kind === 'join-group' ? [...others, groupId] : others;
 }
 
 /** The status alone says too little: a full quota is a 409 too. */

@@ -73,6 +73,11 @@ interface CreateIntents {
 export interface BalancerCall extends CloudCall {
   /** Without it, a create is sent again as soon as its result is not found. */
   readonly intents?: CreateIntents;
+  /**
+   * For `ensure`: the last one succeeded, and nothing but the nodes has changed since. It may then see only
+   * to what depends on the nodes, and return the Service's own `ingress`. Later calls without this repair the rest.
+   */
+  readonly onlyNodesChanged?: boolean;
   /** Becomes a warning event on the Service. `reason` is one CamelCase word. */
   readonly onWarning?: (warning: { readonly reason: string; readonly message: string }) => void;
 }

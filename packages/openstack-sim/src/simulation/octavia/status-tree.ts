@@ -1,8 +1,12 @@
-import type { LoadBalancer, OctaviaResource } from '../../test-cloud/resources.js';
+import type { LoadBalancer, Member, OctaviaResource } from '../../test-cloud/resources.js';
 import type { Store } from '../store.js';
 
 function statusOf({ id, name, provisioning_status, operating_status }: OctaviaResource) {
   return { id, name, provisioning_status, operating_status };
+}
+
+function memberStatus(member: Member) {
+  return { address: member.address, protocol_port: member.protocol_port, ...statusOf(member) };
 }
 
 /** A pool that no listener uses is not in it. */
@@ -12,7 +16,7 @@ export function statusTree({ listeners, pools, members, monitors }: Store, balan
     return {
       ...statusOf(pool),
       ...(monitor && { health_monitor: statusOf(monitor) }),
-      members: members.inPool(pool.id).map(statusOf),
+      members: members.inPool(pool.id).map(memberStatus),
     };
   };
   return {

@@ -1,7 +1,7 @@
 import type { CloudCall } from '@netloom/core/cloud';
 import * as z from 'zod';
 import { mapConcurrently, type Service } from '../../../client/index.js';
-import type { Backend, FoundListener, FoundPool } from '../../model/index.js';
+import type { Backend, FoundListener, FoundPool, ListenerOutline } from '../../model/index.js';
 import { requestFor } from './bodies.js';
 import {
   balancerSchema,
@@ -11,12 +11,13 @@ import {
   monitorSchema,
   poolSchema,
 } from './replies.js';
+import { progressOf } from './status-tree.js';
 
 /** The requests of the LBaaS v2 API, which Octavia took over from Neutron. */
 export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, 'capabilities'> {
   return {
     async list(filter, { signal }) {
-      const { name, tag, vipAddress } = filter;
+      const { name, tag, anyTag, vipAddress } = filter;
       const all = await service.list({
         operation: 'loadbalancer_list',
         path: ['lbaas', 'loadbalancers'],
@@ -24,6 +25,7 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
         query: {
           ...(name !== undefined && { name }),
           ...(tag && { tags: tag }),
+          ...(anyTag && { 'tags-any': anyTag.join(',') }),
           ...(vipAddress && { vip_address: vipAddress }),
           project_id: projectId,
         },
@@ -35,6 +37,7 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
         .filter((found) => found !== undefined)
         .filter((found) => name === undefined || found.name === name)
         .filter(({ tags }) => !tag || tags.includes(tag))
+        .filter(({ tags }) => !anyTag || anyTag.some((one) => tags.includes(one)))
         .filter(({ vip }) => !vipAddress || vip.address === vipAddress);
     },
     async get(id, { signal }) {
@@ -65,20 +68,29 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
   };
 }
 
-export async function usedPorts(
+function listParts<T>(
   service: Service,
-  projectId: string,
+  balancerId: string,
+  [collection, item]: readonly [string, z.ZodType<T>],
   { signal }: CloudCall,
-): Promise<ReadonlySet<string>> {
-  const all = await service.list({
-    operation: 'loadbalancer_list',
-    path: ['lbaas', 'loadbalancers'],
-    query: { project_id: projectId },
-    collection: 'loadbalancers',
-    item: balancerSchema,
+): Promise<T[]> {
+  return service.list({
+    operation: `${collection.slice(0, -1)}_list`,
+    path: ['lbaas', collection],
+    query: { loadbalancer_id: balancerId },
+    collection,
+    item,
     signal,
   });
-  return new Set(all.flatMap((found) => found?.vip.portId ?? []));
+}
+
+async function listListeners(
+  service: Service,
+  balancerId: string,
+  call: CloudCall,
+): Promise<(Omit<FoundListener, 'pool'> & { readonly poolId: string })[]> {
+  const all = await listParts(service, balancerId, ['listeners', listenerSchema], call);
+  return all.flatMap(({ balancerIds, ...one }) => (balancerIds.includes(balancerId) ? [one] : []));
 }
 
 async function readListeners(
@@ -86,24 +98,32 @@ async function readListeners(
   balancerId: string,
   call: CloudCall,
 ): Promise<FoundListener[]> {
-  const list = <T>(collection: string, item: z.ZodType<T>): Promise<T[]> =>
-    service.list({
-      operation: `${collection.slice(0, -1)}_list`,
-      path: ['lbaas', collection],
-      query: { loadbalancer_id: balancerId },
-      collection,
-      item,
-      signal: call.signal,
-    });
   const [listeners, pools] = await Promise.all([
-    list('listeners', listenerSchema),
-    list('pools', poolSchema),
+    listListeners(service, balancerId, call),
+    listParts(service, balancerId, ['pools', poolSchema], call),
   ]);
-  const own = listeners.filter(({ balancerIds }) => balancerIds.includes(balancerId));
-  return mapConcurrently(own, async ({ balancerIds, poolId, ...listener }) => {
+  return mapConcurrently(listeners, async ({ poolId, ...listener }) => {
     const pool = pools.find(({ id }) => id === poolId);
     return { ...listener, pool: pool && (await readPool(service, pool, call)) };
   });
+}
+
+/** The status tree shows neither a listener's port nor its tags, which say whose it is. */
+export async function readOutline(
+  service: Service,
+  balancerId: string,
+  call: CloudCall,
+): Promise<ListenerOutline[] | undefined> {
+  const [listeners, progress] = await Promise.all([
+    listListeners(service, balancerId, call),
+    progressOf(service, balancerId, call),
+  ]);
+  const pools = progress?.readyPools;
+  if (!pools) return undefined;
+  return listeners.map(({ poolId, ...listener }) => ({
+    ...listener,
+    pool: pools.find(({ id }) => id === poolId),
+  }));
 }
 
 async function readPool(

@@ -2,10 +2,10 @@ import type { CloudCall } from '@netloom/core/cloud';
 import { OCTAVIA, type Client, type Service } from '../../../client/index.js';
 import type { LoadBalancerConfig } from '../../../config/index.js';
 import { balancerError, type Backend } from '../../model/index.js';
-import { lbaasV2Api, usedPorts } from './api.js';
+import { lbaasV2Api, readOutline } from './api.js';
 import { octaviaCapabilities } from './capabilities.js';
 import { defaultAmong, offered } from './offers.js';
-import { progressOf } from './progress.js';
+import { progressOf } from './status-tree.js';
 
 export { lbaasV2Api };
 
@@ -18,10 +18,11 @@ export function octavia(client: Client, config: LoadBalancerConfig): Backend {
     capabilities: async (provider, call) =>
       octaviaCapabilities(await versionOf(service, call), provider, config),
     progress: (id, call) => progressOf(service, id, call),
+    outline: (id, call) => readOutline(service, id, call),
     offered: (kind, call) => offered(service, kind, call),
     defaultProvider: async (method, call) =>
       defaultAmong((await offered(service, 'providers', call)) ?? [], method),
-    usedPorts: (call) => usedPorts(service, client.project.id, call),
+    usedPorts: async (call) => new Set((await api.list({}, call)).map(({ vip }) => vip.portId)),
   };
 }
 

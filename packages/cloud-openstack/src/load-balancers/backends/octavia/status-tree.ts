@@ -2,10 +2,16 @@
 import type { CloudCall } from '@netloom/core/cloud';
 import * as z from 'zod';
 import { ApiError, type Service } from '../../../client/index.js';
+import { canonical } from '../../../network/index.js';
 import type { Progress } from '../../model/index.js';
 
-const ready = z.object({ provisioning_status: z.literal('ACTIVE') });
-const readyPool = ready.extend({ members: z.array(ready), health_monitor: ready.nullish() });
+const ready = z.object({ id: z.string(), provisioning_status: z.literal('ACTIVE') });
+const readyMember = ready
+  .extend({ address: z.string(), protocol_port: z.number() })
+  .transform(({ id, address, protocol_port: port }) => ({ id, address: canonical(address), port }));
+const readyPool = ready
+  .extend({ members: z.array(readyMember), health_monitor: ready.nullish() })
+  .transform(({ id, members, health_monitor }) => ({ id, members, monitorId: health_monitor?.id }));
 /** A tree that leaves out a level says nothing of what is on it. */
 const readyListeners = z.array(ready.extend({ pools: z.array(readyPool).min(1) })).min(1);
 
@@ -35,5 +41,6 @@ export async function progressOf(
   const tree = treeSchema.safeParse(reply).data?.statuses.loadbalancer;
   if (tree?.provisioning_status.startsWith('PENDING_')) return { state: 'busy' };
   if (tree?.provisioning_status !== 'ACTIVE') return undefined;
-  return { state: 'ready', partsAreReady: readyListeners.safeParse(tree.listeners).success };
+  const listeners = readyListeners.safeParse(tree.listeners).data;
+  return { state: 'ready', readyPools: listeners?.flatMap(({ pools }) => pools) };
 }
