@@ -37,14 +37,39 @@ export async function planCloudCleanup(
   target: CleanupTarget,
   { signal }: Pick<CleanupOptions, 'signal'> = {},
 ): Promise<CloudCleanup> {
-  const connected = target.kube && (await clusterUidOf(target.kube, signal));
-  const clusterUid = target.clusterUid ?? connected ?? '';
+  const clusterUid = target.clusterUid ?? (await clusterUidOf(target.kube, signal));
+  const answering = await stillAnswers(target, signal);
   const plan = await inventoryOf(cloud).planCleanup(scopeOf(target, clusterUid, signal), {
     signal,
   });
-  const answers = `The cluster at ${target.kube?.server} has that UID, and still answers. To clean up after its deleted Services, use --orphans.`;
-  const blockers = target.clusterUid && target.clusterUid === connected ? [answers] : [];
-  return { clusterUid, steps: plan.steps, blockers: [...blockers, ...plan.blockers] };
+  return { clusterUid, steps: plan.steps, blockers: [...answering, ...plan.blockers] };
+}
+
+/** A blocker, if the cluster that is said to be gone is the very one that `kube` reaches. */
+async function stillAnswers(
+  { kube, clusterUid }: CleanupTarget,
+  signal: AbortSignal | undefined,
+): Promise<string[]> {
+  if (!kube || !clusterUid || clusterUid !== (await clusterUidOf(kube, signal))) return [];
+  return [
+    `The cluster at ${kube.server} has that UID, and still answers. To clean up after its deleted Services, use --orphans.`,
+  ];
+}
+
+/** Someone may have taken their time over the plan, and a step's own proof looks only at what is around it. */
+async function blockersNow(
+  cloud: CloudProvider,
+  target: CleanupTarget,
+  signal: AbortSignal | undefined,
+): Promise<readonly string[]> {
+  const { clusterUid } = target;
+  if (!clusterUid) return [];
+  const inventory = inventoryOf(cloud);
+  const answering = await stillAnswers(target, signal);
+  const signs =
+    (await inventory.blockers?.(clusterUid, { signal })) ??
+    (await inventory.planCleanup({ clusterUid }, { signal })).blockers;
+  return [...answering, ...signs];
 }
 
 /**
@@ -57,13 +82,9 @@ export async function applyCloudCleanup(
   { clusterUid, steps, blockers }: CloudCleanup,
   { signal, onWrite, onResult }: CleanupOptions = {},
 ): Promise<CleanupResult[]> {
-  // Someone may have taken their time over the plan.
-  const current =
-    blockers.length === 0 && target.clusterUid
-      ? await planCloudCleanup(cloud, target, { signal })
-      : { blockers };
-  if (current.blockers.length > 0)
-    throw new NetloomError('plan-blocked', `Nothing was deleted. ${current.blockers.join(' ')}`);
+  const current = blockers.length > 0 ? blockers : await blockersNow(cloud, target, signal);
+  if (current.length > 0)
+    throw new NetloomError('plan-blocked', `Nothing was deleted. ${current.join(' ')}`);
   const scope = scopeOf(target, clusterUid, signal);
   const results: CleanupResult[] = [];
   for (const step of steps.filter(({ action }) => action !== 'keep')) {

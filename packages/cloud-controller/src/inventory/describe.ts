@@ -1,4 +1,4 @@
-import { isNetloomError, messageOf, NetloomError, valueAt } from '@netloom/core';
+import { NetloomError } from '@netloom/core';
 import type {
   BalancerDescription,
   BalancerNode,
@@ -6,12 +6,13 @@ import type {
   CloudProvider,
   CloudSettings,
 } from '@netloom/core';
-import type { Kube, Resource } from '@netloom/kube';
+import { isLeaseHeld, type Kube } from '@netloom/kube';
+import { DEFAULT_CLUSTER_NAME, DEFAULT_LEASE } from '../model/settings.js';
 import { NODES, toNode } from '../nodes/node.js';
-import { EVENTS } from '../runtime/index.js';
+import { EVENTS, keyOf } from '../runtime/index.js';
 import { clusterUidOf } from '../services/context.js';
-import { toMember } from '../services/members.js';
-import { refusalOf } from '../services/reconcile.js';
+import { membersAmong } from '../services/members.js';
+import { eventTextOf, refusalOf } from '../services/reconcile.js';
 import {
   awaitsCleanup,
   SERVICES,
@@ -21,13 +22,6 @@ import {
   type Service,
 } from '../services/service.js';
 import { ifForbidden, inventoryOf, readControllerFlag } from './cluster.js';
-
-const LEASES: Resource = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  plural: 'leases',
-  namespaced: true,
-};
 
 export interface DescribeOptions extends Pick<
   CloudSettings,
@@ -76,12 +70,10 @@ export async function describeCloudService(
     );
   }
   const service = toService(object);
-  const members = nodes
-    .flatMap((node) => toMember(toNode(node)) ?? [])
-    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const members = membersAmong(nodes.map(toNode));
   const cloud = await plugin.connect({ ...settings, dryRun: () => undefined });
   try {
-    const assumed = { uid, name: flag ?? 'kubernetes' };
+    const assumed = { uid, name: flag ?? DEFAULT_CLUSTER_NAME };
     const found = await inventoryOf(cloud).describe?.(toBalanced(service, assumed), members, {
       signal,
     });
@@ -143,9 +135,7 @@ async function rehearse(
     isWanted ? loadBalancers.ensure(balanced, members, call) : loadBalancers.remove(balanced, call)
   ).catch((error: unknown) => {
     signal?.throwIfAborted();
-    problems.unshift(
-      [messageOf(error), isNetloomError(error) && error.hint].filter(Boolean).join(' '),
-    );
+    problems.unshift(eventTextOf(error));
   });
   return { writes, problems };
 }
@@ -158,12 +148,11 @@ async function askController(
   signal: AbortSignal | undefined,
 ): Promise<string[]> {
   const { namespace, uid } = service;
-  const lease = { resource: LEASES, namespace: 'kube-system', name: 'cloud-controller-manager' };
   const [events = [], held] = await Promise.all([
     kube
       .list(EVENTS, { namespace, fieldSelector: `involvedObject.uid=${uid}`, signal })
       .catch(ifForbidden),
-    kube.get(lease, { signal }).then((one) => isHeld(one?.spec, kube.serverTime()), ifForbidden),
+    isLeaseHeld(kube, DEFAULT_LEASE, { signal }).catch(ifForbidden),
   ]);
   const last = events
     .filter(({ reason }) =>
@@ -177,19 +166,11 @@ async function askController(
     last &&
     !/^(Ensured|Updated)/.test(String(last.reason)) &&
     !known.includes(String(last.message));
-  const idle =
-    'No controller holds the Lease kube-system/cloud-controller-manager. Unless yours runs with another Lease or none, start it, or read the log of its pod.';
+  const idle = `No controller holds the Lease ${keyOf(DEFAULT_LEASE)}. Unless yours runs with another Lease or none, start it, or read the log of its pod.`;
   return [
     ...(isNews
       ? [`At ${String(last.lastTimestamp)} the controller said: ${String(last.message)}`]
       : []),
     ...(held === false ? [idle] : []),
   ];
-}
-
-function isHeld(spec: unknown, now: Date): boolean {
-  const endsAt =
-    Date.parse(String(valueAt(spec, 'renewTime'))) +
-    1000 * Number(valueAt(spec, 'leaseDurationSeconds'));
-  return Boolean(valueAt(spec, 'holderIdentity')) && endsAt > now.getTime();
 }

@@ -77,8 +77,9 @@ export async function listCloudResources(
     ?.map(toNode)
     .flatMap(({ name, podCIDRs }) => podCIDRs.map((cidr) => [cidr, name] as const));
   const nodeOf = new Map(nodeRanges);
-  const timesListed = (cidr: string): number =>
-    items.filter(({ podRange }) => podRange?.cidr === cidr).length;
+  const [listed, listedTwice] = [new Set<string>(), new Set<string>()];
+  for (const { cidr } of items.flatMap(({ podRange }) => podRange ?? []))
+    (listed.has(cidr) ? listedTwice : listed).add(cidr);
 
   const resources = items.flatMap(({ service, podRange, volume, ...item }): CloudResource[] => {
     if (service) {
@@ -97,7 +98,7 @@ export async function listCloudResources(
     // With no pod range to go by, a range that servers merely allow may be anyone's.
     if (
       isInside === false ||
-      (!isInside && item.kind !== 'route' && timesListed(podRange.cidr) < 2)
+      (!isInside && item.kind !== 'route' && !listedTwice.has(podRange.cidr))
     )
       return [];
     const orphan = nodes !== undefined && (isInside ?? !podRange.leadsToServer);

@@ -13,6 +13,9 @@ export interface Settings {
   readonly timing: Timing;
 }
 
+export const DEFAULT_LEASE = { namespace: 'kube-system', name: 'cloud-controller-manager' };
+export const DEFAULT_CLUSTER_NAME = 'kubernetes';
+
 const TIMING: Timing = {
   nodeMonitorMs: 5000,
   addressRefreshMs: 300_000,
@@ -34,12 +37,12 @@ export function settingsOf(options: ControllerOptions): Settings {
     name,
     positive(`timing.${name}`, options.timing?.[name as keyof Periods] ?? usual),
   ]);
-  const { namespace = 'kube-system', name = 'cloud-controller-manager' } =
+  const { namespace = DEFAULT_LEASE.namespace, name = DEFAULT_LEASE.name } =
     options.leaderElection || {};
   return {
     lease: { namespace, name },
     loops: options.loops ?? ['cloud-node', 'cloud-node-lifecycle', 'route', 'service'],
-    clusterName: options.clusterName ?? 'kubernetes',
+    clusterName: options.clusterName ?? DEFAULT_CLUSTER_NAME,
     clusterCIDRs: checkRanges(options.clusterCIDRs ?? []),
     dualStackNodeIps: options.dualStackNodeIps ?? true,
     nodeConcurrency: positive('nodeConcurrency', options.nodeConcurrency ?? 32),

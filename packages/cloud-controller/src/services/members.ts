@@ -28,15 +28,17 @@ export function followMembers(context: NodeContext, onSettled: () => void): Memb
   return () => {
     if (!stale) return members;
     stale = false;
-    const present = nodes.values().flatMap((node) => toMember(node) ?? []);
-    present.sort((a, b) => (a.name < b.name ? -1 : 1));
+    const present = membersAmong(nodes.values());
     if (!isDeepStrictEqual(present, members)) members = present;
     return members;
   };
 }
 
+export const membersAmong = (nodes: readonly Node[]): BalancerNode[] =>
+  nodes.flatMap((node) => toMember(node) ?? []).sort((a, b) => (a.name < b.name ? -1 : 1));
+
 /** Nodes that are cordoned or not Ready stay in: health checks judge those, and sooner. */
-export function toMember(node: Node): BalancerNode | undefined {
+function toMember(node: Node): BalancerNode | undefined {
   const { labels, addresses } = node;
   const leaving = node.deleting || hasTaint(node, AUTOSCALER_TAINT);
   const excluded = !FALSE.test(labels[EXCLUSION_LABEL] ?? 'false');

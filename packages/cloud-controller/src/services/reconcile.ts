@@ -158,6 +158,9 @@ async function recordDeletion(context: ServiceContext, service: Service): Promis
   context.record(service, { type: 'Warning', reason: 'DeletionNotRecorded', message });
 }
 
+export const eventTextOf = (error: unknown): string =>
+  [messageOf(error), isNetloomError(error) && error.hint].filter(Boolean).join(' ');
+
 async function reporting<T>(
   context: ServiceContext,
   service: Service,
@@ -168,8 +171,7 @@ async function reporting<T>(
     return await attempt();
   } catch (error) {
     context.signal.throwIfAborted();
-    const hint = isNetloomError(error) ? error.hint : undefined;
-    const message = hint ? `${messageOf(error)} ${hint}` : messageOf(error);
+    const message = eventTextOf(error);
     context.record(
       service,
       isWaiting(error)

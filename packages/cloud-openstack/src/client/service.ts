@@ -2,7 +2,7 @@ import type { CloudCall, SkippedWrite } from '@netloom/core/cloud';
 import type { JsonReply } from '@netloom/io/http';
 import { remembered } from '@netloom/io/memo';
 import * as z from 'zod';
-import { ifAbsent } from './errors.js';
+import { ApiError, ifAbsent, isRefusal } from './errors.js';
 import type { Endpoint } from './identity/catalog.js';
 import type { Login } from './identity/login.js';
 import type { Session } from './identity/session.js';
@@ -59,6 +59,8 @@ export interface Service {
   /** Every version that the service lists at its root. Empty if it does not say. */
   versions(call?: CloudCall): Promise<readonly ListedVersion[]>;
   supports(version: string, call?: CloudCall): Promise<boolean>;
+  /** Throws if the service itself forbids its root, which `version` takes for saying nothing. */
+  checkRoot(call?: CloudCall): Promise<void>;
 }
 
 export interface ServiceContext {
@@ -138,9 +140,13 @@ export function createService(type: ServiceType, context: ServiceContext): Servi
     }
   }
 
+  const discovery = (url: string, signal?: AbortSignal): Exchange => ({
+    ...prepare({ operation: 'version_get', path: [], signal }),
+    url: new URL(url),
+  });
+
   async function discover(url: string): Promise<unknown> {
-    const exchange = { ...prepare({ operation: 'version_get', path: [] }), url: new URL(url) };
-    return (await perform(exchange, (status) => status < 500 && status !== 429)).body;
+    return (await perform(discovery(url), (status) => status < 500 && status !== 429)).body;
   }
 
   const versions = rememberedOnceKnown(async () => {
@@ -184,6 +190,11 @@ export function createService(type: ServiceType, context: ServiceContext): Servi
     },
     version: (call) => version(call?.signal),
     versions: async (call) => (await versions(call?.signal)) ?? [],
+    async checkRoot(call) {
+      await perform(discovery(`${endpoint().root}/`, call?.signal)).catch((error: unknown) => {
+        if (!(error instanceof ApiError) || isRefusal(error, 403)) throw error;
+      });
+    },
     async supports(wanted, call) {
       const newest = await version(call?.signal);
       return newest !== undefined && compareVersions(newest, wanted) >= 0;

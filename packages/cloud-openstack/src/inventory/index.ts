@@ -6,13 +6,19 @@ import {
   type InventoryCall,
 } from '@netloom/core/cloud';
 import type { InventoryItem, Volumes } from '@netloom/core/cloud';
-import { isRefusal, type Client, type ClientCall } from '../client/index.js';
+import { ifRefused, isRefusal, type Client, type ClientCall } from '../client/index.js';
 import type { Config } from '../config/index.js';
 import * as balancers from '../load-balancers/index.js';
 import { CLUSTER_KEY } from '../volumes/index.js';
 import { listRouting } from './routing.js';
 
-type Read = <T>(kind: string, list: () => Promise<readonly T[]>) => Promise<readonly T[]>;
+type Read = <T>(kind: string, list: Promise<readonly T[] | undefined>) => Promise<readonly T[]>;
+
+// What a cloud does not have, it has none of.
+const ifNoExtension = ifRefused(404);
+function ifNoApi(error: unknown): undefined {
+  if (!balancers.lacksApi(error)) throw error;
+}
 
 /** It works even where load balancers are turned off, since some may be left from before. */
 export function createInventory(
@@ -28,12 +34,21 @@ export function createInventory(
   async function readProject(call: ClientCall, read: Read): Promise<balancers.Snapshot> {
     const own = { project_id: client.project.id };
     const [all, addresses, ports, groups] = await Promise.all([
-      read('load balancers', async () => (await openProject(call)).backend.list({}, call)),
-      read('floating IPs', () => balancers.addressesOf(client).list(own, call)),
-      read('ports', () => balancers.projectPortsOf(client).list(own, call)),
-      read('security groups', () => balancers.datedGroupsOf(client).list(own, call)),
+      read(
+        'load balancers',
+        openProject(call).then(({ backend }) => backend.list({}, call), ifNoApi),
+      ),
+      read('floating IPs', balancers.addressesOf(client).list(own, call).catch(ifNoExtension)),
+      read('ports', balancers.projectPortsOf(client).list(own, call)),
+      read('security groups', balancers.datedGroupsOf(client).list(own, call).catch(ifNoExtension)),
     ]);
     return { balancers: all, addresses, ports, groups };
+  }
+
+  /** All of the project, or undefined if nothing in it has a mark. */
+  async function readMarked(call: CloudCall): Promise<balancers.Snapshot | undefined> {
+    const project = await readProject({ ...call, client }, tolerating(undefined));
+    return balancers.itemsIn(project).length > 0 ? project : undefined;
   }
 
   async function listVolumes(ids: readonly string[], call: CloudCall): Promise<InventoryItem[]> {
@@ -57,17 +72,22 @@ export function createInventory(
       const read = tolerating(onWarning ?? (() => undefined));
       const [project, disks] = await Promise.all([
         readProject(call, read),
-        read('volumes', () => listVolumes(volumeIds, call)),
+        read('volumes', listVolumes(volumeIds, call).catch(ifNoExtension)),
       ]);
-      const routing = await read('routes', () =>
-        listRouting(call, config.route.routerId, project.ports),
+      const routing = await read(
+        'routes',
+        listRouting(call, config.route.routerId, project.ports).catch(ifNoExtension),
       );
       return [...balancers.itemsIn(project), ...routing, ...disks];
     },
     async planCleanup(scope, call = {}) {
-      const project = await readProject({ ...call, client }, tolerating(undefined));
-      if (balancers.itemsIn(project).length === 0) return { steps: [], blockers: [] };
+      const project = await readMarked(call);
+      if (!project) return { steps: [], blockers: [] };
       return balancers.planCleanup(await openProject(call), project, scope);
+    },
+    async blockers(clusterUid, call = {}) {
+      const project = await readMarked(call);
+      return project ? balancers.blockersOf(await openProject(call), project, clusterUid) : [];
     },
     cleanUp: async (step, scope, call = {}) =>
       balancers.cleanUp(await openProject(call), step, scope),
@@ -76,15 +96,16 @@ export function createInventory(
   };
 }
 
-/** What a cloud does not have, it has none of. What may not be read is passed over only with a warning. */
+/** What may not be read is passed over only with a warning. */
 function tolerating(warn: InventoryCall['onWarning']): Read {
-  return (kind, list) =>
-    list().catch((error: unknown) => {
-      const lacksExtension = kind !== 'load balancers' && isRefusal(error, 404);
-      if (balancers.lacksApi(error) || lacksExtension) return [];
+  return async (kind, list) => {
+    try {
+      return (await list) ?? [];
+    } catch (error) {
       const lacksRouter = isNetloomError(error) && error.code === 'openstack-no-router';
       if (!warn || !(isRefusal(error, 403) || lacksRouter)) throw error;
       warn(`The list lacks ${kind}. ${messageOf(error)}`);
       return [];
-    });
+    }
+  };
 }

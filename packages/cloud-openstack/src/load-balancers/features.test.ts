@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { times } from '../testing/connected.js';
 import { ANNOTATION_NAMES } from './spec/annotations.js';
 import { layout, SERVICE } from './testing/life.js';
-import { idOf, INTERNAL, noting, PREFIX, sibling, start } from './testing/services.js';
+import { idOf, INTERNAL, noting, PREFIX, start } from './testing/services.js';
 
 const tcp = (port: number) => ({ protocol: 'TCP', port, nodePort: 30_000 + port }) as const;
 const TWO_PORTS: BalancedService = { ...SERVICE, ports: [tcp(80), tcp(443)] };

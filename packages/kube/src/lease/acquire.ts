@@ -3,7 +3,8 @@ import { sleep } from '@netloom/io/abort';
 import { isKubeError, oneLine } from '../errors.js';
 import type { Kube } from '../types.js';
 import { giveBack, hold, type Lease } from './hold.js';
-import { LEASES, nameOf, specOf, timestamp, withSpec, type Claim, type Tenure } from './record.js';
+import { durationOf, hasExpired, LEASES, nameOf, specOf, timestamp, withSpec } from './record.js';
+import type { Claim, Tenure } from './record.js';
 
 export interface LeaseOptions {
   readonly namespace: string;
@@ -91,12 +92,14 @@ function rivalIn(
   claim: Claim,
   unchangedMs: number,
 ): string | undefined {
-  const { holderIdentity, leaseDurationSeconds, renewTime, acquireTime } = specOf(live);
+  const spec = specOf(live);
+  const { holderIdentity } = spec;
   if (!holderIdentity || holderIdentity === claim.holder) return undefined;
-  const durationMs = leaseDurationSeconds ? leaseDurationSeconds * 1000 : claim.durationMs;
-  const ageMs = claim.kube.serverTime().getTime() - Date.parse(renewTime ?? acquireTime ?? '');
   // Watching it stand still covers a time that is missing, or in the future.
-  return ageMs >= durationMs || unchangedMs >= durationMs ? undefined : oneLine(holderIdentity);
+  const isStill = unchangedMs >= durationOf(spec, claim.durationMs);
+  return isStill || hasExpired(claim.kube, spec, claim.durationMs)
+    ? undefined
+    : oneLine(holderIdentity);
 }
 
 async function take(

@@ -35,6 +35,25 @@ export function specOf(object: KubeObject | undefined): LeaseSpec {
   return isRecord(object?.spec) ? object.spec : {};
 }
 
+/** By the server's clock. A time or a duration that is missing shows no expiry. */
+export function hasExpired(kube: Kube, spec: LeaseSpec, assumedMs = Infinity): boolean {
+  const ageMs = kube.serverTime().getTime() - Date.parse(spec.renewTime ?? spec.acquireTime ?? '');
+  return ageMs >= durationOf(spec, assumedMs);
+}
+
+export const durationOf = ({ leaseDurationSeconds }: LeaseSpec, assumedMs: number): number =>
+  leaseDurationSeconds ? leaseDurationSeconds * 1000 : assumedMs;
+
+/** Whether the Lease names a holder whose time has not run out. It only reads. */
+export async function isLeaseHeld(
+  kube: Kube,
+  lease: { readonly namespace: string; readonly name: string },
+  options: { readonly signal?: AbortSignal } = {},
+): Promise<boolean> {
+  const spec = specOf(await kube.get({ resource: LEASES, ...lease }, options));
+  return Boolean(spec.holderIdentity) && !hasExpired(kube, spec);
+}
+
 export function withSpec(object: KubeObject, changes: LeaseSpec): KubeObject {
   return { ...object, spec: { ...specOf(object), ...changes } };
 }

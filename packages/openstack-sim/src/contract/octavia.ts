@@ -97,6 +97,8 @@ export function octaviaContract(cloud: TestCloud, finishPending: () => void): vo
     expect(await count('loadbalancers?name=contract&tags=a,c')).toBe(0);
     expect(await count('loadbalancers?name=contract&tags-any=a,c')).toBe(1);
     expect(await count('loadbalancers?name=contract&tags-any=c,d')).toBe(0);
+    expect(await count(`loadbalancers?vip_port_id=${balancer.vip_port_id}`)).toBe(1);
+    expect(await count(`loadbalancers?vip_port_id=${balancer.id}`)).toBe(0);
     expect(await count(`pools?loadbalancer_id=${balancer.id}`)).toBe(1);
     expect(await count(`healthmonitors?pool_id=${branch.pool!.id}`)).toBe(1);
     expect((await send('GET', `healthmonitors?loadbalancer_id=${balancer.id}`)).status).toBe(400);

@@ -266,6 +266,40 @@ describe('cleanup', () => {
     expect(found.diagnostics).toMatchObject([{ code: 'cluster-unreachable' }]);
   });
 
+  it.each(['has been asked', 'has begun'])(
+    'spares a cluster whose server comes back once the cleanup %s',
+    async (moment) => {
+      const clusterUid = randomUUID();
+      const doomed = cloud.addServer('doomed');
+      const former = nodeOf(await getServer(cloud, doomed.id));
+      const { id } = await serve('web', former, { clusterUid });
+      cloud.deleteServer(doomed.id);
+      const networks = [{ name: 'cluster', addresses: [cloud.store.members.all()[0]!.address] }];
+      const comeBack = () => void cloud.addServer('back', { networks });
+      if (moment === 'has begun') cloud.inject({ method: 'DELETE', when: 'after', run: comeBack });
+      const answer = async () => (moment === 'has been asked' && comeBack(), 'y');
+      const { stdout, stderr } = await run(['cleanup', '--cluster-uid', clusterUid], {
+        terminal: true,
+        answer,
+      });
+      expect(stdout + stderr).toContain('Server back');
+      expect(stderr.includes('Nothing was deleted')).toBe(moment === 'has been asked');
+      expect(await listenersOf(cloud, id)).toHaveLength(1);
+    },
+  );
+
+  it('lists the servers only before its first step, however many steps it has', async () => {
+    const clusterUid = randomUUID();
+    const doomed = cloud.addServer('doomed');
+    const former = nodeOf(await getServer(cloud, doomed.id));
+    for (const name of ['one', 'two']) await serve(name, former, { clusterUid });
+    cloud.deleteServer(doomed.id);
+    cloud.clearRequests();
+    expect((await run(['cleanup', '--cluster-uid', clusterUid, '--yes'])).code).toBe(0);
+    const lists = cloud.requests().filter(({ target }) => target.includes('servers/detail'));
+    expect([lists.length, cloud.store.loadBalancers.size]).toEqual([2, 0]);
+  });
+
   it('goes on when the volumes cannot be listed', async () => {
     await serve('web', node);
     await vanish('web');
@@ -373,6 +407,15 @@ describe('describe', () => {
       expect.stringContaining('No controller holds'),
     ]);
     expect(writes()).toEqual([]);
+  });
+
+  it.each([
+    [{ faultcode: 'Client', faultstring: 'Policy forbids it.' }, /with 403.*Give the user a role/s],
+    [{}, /a proxy/],
+  ])("says who forbids Octavia's root, by the reply %j", async (body, text) => {
+    await scene.createService('web');
+    cloud.inject({ service: 'octavia', times: Infinity, reply: { status: 403, body } });
+    expect((await run(['describe', 'service', 'default/web'])).stderr).toMatch(text);
   });
 
   it('says why a Service is pending', async () => {

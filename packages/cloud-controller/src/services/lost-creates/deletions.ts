@@ -1,5 +1,5 @@
 import type { KubeObject } from '@netloom/core';
-import { isKubeError, type Kube, type Resource } from '@netloom/kube';
+import { isKubeError, LEASES, type Kube } from '@netloom/kube';
 import pLimit from 'p-limit';
 import type { Settings } from '../../model/settings.js';
 import type { Runtime } from '../../runtime/index.js';
@@ -7,12 +7,6 @@ import type { Service } from '../service.js';
 import { bounded, formatDeletions, parseDeletions, type Deletion } from './formats.js';
 
 export const DELETIONS_ANNOTATION = 'netloom.dev/deleted-services';
-const LEASES: Resource = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  plural: 'leases',
-  namespaced: true,
-};
 const MAX_CONFLICTS = 5;
 
 /** The leader's Lease is the one object that outlives a Service and that the controller may write. */

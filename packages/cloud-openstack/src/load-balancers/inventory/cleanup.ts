@@ -11,7 +11,7 @@ import { deleteLoadBalancer } from '../reconcile/remove.js';
 import { settled } from '../reconcile/wait.js';
 import { identityOf, isGone, isListenerOf, isTagOf, keepersOn, planSteps } from './plan.js';
 import type { Gone } from './plan.js';
-import { signsOfLife } from './signs-of-life.js';
+import { isAnyInUse, signsOfLife, tracesIn } from './signs-of-life.js';
 import { addressesOf, datedGroupsOf, marksOn, projectPortsOf } from './snapshot.js';
 import type { Evidence, Snapshot } from './snapshot.js';
 
@@ -26,8 +26,28 @@ export async function planCleanup(
   );
   return {
     steps: planSteps(evidence, gone).map(({ action, item, note }) => ({ action, item, note })),
-    blockers: usage ? [] : await signsOfLife(context, evidence, clusterUid),
+    blockers: usage ? [] : await signsOfLife(context, tracesIn(evidence, clusterUid)),
   };
+}
+
+/** Only the members matter here, and the status tree shows those of a load balancer in one call. */
+export async function blockersOf(
+  context: ReconcileContext,
+  snapshot: Snapshot,
+  clusterUid: string,
+): Promise<string[]> {
+  const { backend } = context;
+  const own = snapshot.balancers.filter((one) =>
+    marksOn(one).some((mark) => isGone({ clusterUid }, mark)),
+  );
+  const entries = await mapConcurrently(own, async ({ id }) => {
+    const pools = (await backend.progress?.(id, context))?.readyPools;
+    return [
+      id,
+      pools?.map((pool) => ({ pool })) ?? (await backend.listeners(id, context)),
+    ] as const;
+  });
+  return signsOfLife(context, tracesIn({ ...snapshot, listeners: new Map(entries) }, clusterUid));
 }
 
 export async function cleanUp(
@@ -44,7 +64,9 @@ export async function cleanUp(
     ({ id, vip }) =>
       id === item.id || snapshot.addresses.some(({ port_id }) => port_id === vip.portId),
   );
-  const [sign] = usage ? [] : await signsOfLife(context, evidence, clusterUid);
+  const traces = tracesIn(evidence, clusterUid);
+  const [sign] =
+    !usage && (await isAnyInUse(context, traces)) ? await signsOfLife(context, traces) : [];
   if (sign) return sign;
   const gone = { clusterUid, usage: await usage?.() };
   const steps = planSteps(evidence, gone);
@@ -127,9 +149,12 @@ async function readAround(
   }
   if (kind === PORT) {
     const port = await projectPortsOf(client).find(id, context);
-    const all = port ? await backend.list({}, context) : [];
     return (
-      port && { ...NOTHING, ports: [port], balancers: all.filter(({ vip }) => vip.portId === id) }
+      port && {
+        ...NOTHING,
+        ports: [port],
+        balancers: await backend.list({ vipPortId: id }, context),
+      }
     );
   }
   const groupId =

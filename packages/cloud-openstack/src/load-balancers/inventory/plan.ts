@@ -9,8 +9,9 @@ import type {
   Operation,
   ServiceIdentity,
 } from '../model/index.js';
-import { addressItem, balancerItem, groupItem, looseRules, marksOn, portItem } from './snapshot.js';
-import type { Address, Evidence, Group, ProjectPort, Snapshot } from './snapshot.js';
+import { addressItem, balancerItem, groupItem, holdersAmong } from './snapshot.js';
+import { looseRules, marksOn, portItem } from './snapshot.js';
+import type { Address, Evidence, Group, Holders, ProjectPort } from './snapshot.js';
 
 /** Whose resources may go. With no usage, the whole cluster is gone. */
 export interface Gone {
@@ -30,8 +31,15 @@ export const isGone = ({ clusterUid, usage }: Gone, service: InventoryItem['serv
 /** Addresses go first, while their load balancer still shows whether they are shared or to be kept. */
 export function planSteps(snapshot: Evidence, gone: Gone): PlannedStep[] {
   const balancers = snapshot.balancers.flatMap((one) => planBalancer(one, snapshot, gone) ?? []);
-  const deleted = balancers.filter(({ action }) => action === 'delete').map(({ item }) => item.id);
-  const rest = { ...snapshot, deleted, gone };
+  const deletions = balancers.filter(({ action }) => action === 'delete');
+  const keepers = snapshot.balancers.flatMap(keepersOn).filter((one) => isGone(gone, one));
+  const rest: Surroundings = {
+    ports: snapshot.ports,
+    holders: holdersAmong(snapshot.balancers),
+    deleted: new Set(deletions.map(({ item }) => item.id)),
+    keepers: new Set(keepers.map(pathOf)),
+    gone,
+  };
   return [
     ...snapshot.addresses.flatMap((ip) => planAddress(ip, rest) ?? []),
     ...balancers,
@@ -40,9 +48,13 @@ export function planSteps(snapshot: Evidence, gone: Gone): PlannedStep[] {
   ];
 }
 
-interface Surroundings extends Snapshot {
+interface Surroundings {
+  readonly ports: readonly ProjectPort[];
+  readonly holders: Holders;
   /** The IDs of the load balancers that go. */
-  readonly deleted: readonly string[];
+  readonly deleted: ReadonlySet<string>;
+  /** The Services that are gone, and had `keep-floatingip`. */
+  readonly keepers: ReadonlySet<string>;
   readonly gone: Gone;
 }
 
@@ -113,11 +125,11 @@ export const keepersOn = (balancer: FoundBalancer): Mark[] =>
 
 function planAddress(
   ip: Address,
-  { balancers, deleted, gone }: Surroundings,
+  { holders, deleted, keepers, gone }: Surroundings,
 ): PlannedStep | undefined {
   const [item, mark] = [addressItem(ip), readAddressMark(ip.description ?? '')];
   if (!item || !mark || !isGone(gone, mark)) return undefined;
-  const holder = balancers.find(({ vip }) => vip.portId === ip.port_id);
+  const [holder] = (ip.port_id && holders.get(ip.port_id)) || [];
   const change = { ipId: ip.id, from: ip.port_id ?? null, mark: ip.description ?? '' };
   const relabel = (description: string, note: string): PlannedStep => ({
     action: 'unmark',
@@ -125,17 +137,14 @@ function planAddress(
     note,
     operations: [{ kind: 'mark-floating-ip', ...change, description }],
   });
-  const isKept = balancers.some((one) =>
-    keepersOn(one).some(
-      (keeper) => isGone(gone, keeper) && (one === holder || pathOf(keeper) === pathOf(mark)),
-    ),
-  );
+  const isKept =
+    keepers.has(pathOf(mark)) || (holder && keepersOn(holder).some((one) => isGone(gone, one)));
   if (isKept)
     return relabel(
       keptAddressMark(mark),
       'Its Service had keep-floatingip, so it stays allocated.',
     );
-  if (ip.port_id && !deleted.includes(holder?.id ?? '')) {
+  if (ip.port_id && !deleted.has(holder?.id ?? '')) {
     const heir =
       holder &&
       marksOn(holder).find((one) => one.clusterUid === gone.clusterUid && !isGone(gone, one));
@@ -159,14 +168,14 @@ export function identityOf({ clusterUid, ...service }: Mark, clusterName = ''): 
 
 function planPort(
   port: ProjectPort,
-  { balancers, deleted, gone }: Surroundings,
+  { holders, deleted, gone }: Surroundings,
 ): PlannedStep | undefined {
-  const item = portItem(port, balancers);
+  const item = portItem(port, holders);
   if (!item || !isGone(gone, item.service)) return undefined;
-  const holder = balancers.find(({ vip }) => vip.portId === port.id);
-  if (holder && !deleted.includes(holder.id))
-    return keep(item, `Load balancer ${holder.id} has it.`);
-  if (!holder && port.device_id) return keep(item, `It is in use by ${port.device_id}.`);
+  const holder = holders.get(port.id)?.find(({ id }) => !deleted.has(id));
+  if (holder) return keep(item, `Load balancer ${holder.id} has it.`);
+  if (!holders.has(port.id) && port.device_id)
+    return keep(item, `It is in use by ${port.device_id}.`);
   if (gone.usage?.references.has(port.id)) return keep(item, 'Another Service names it.');
   return { action: 'delete', item, operations: [{ kind: 'delete-port', portId: port.id }] };
 }

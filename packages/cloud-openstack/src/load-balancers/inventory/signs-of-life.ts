@@ -1,16 +1,26 @@
 // Nothing can prove that a cluster is gone. These are the signs that it is not.
+import { listBy } from '../../client/index.js';
 import { serverPages } from '../../instances/index.js';
-import { canonical, portsHolding } from '../../network/index.js';
-import type { ReconcileContext } from '../model/index.js';
-import { groupItem, type Evidence } from './snapshot.js';
+import { canonical, floatingIpsOf, portsHolding } from '../../network/index.js';
+import type { PoolOutline, ReconcileContext } from '../model/index.js';
+import { groupItem, type ProjectPort, type Snapshot } from './snapshot.js';
 
 const NAMED = 3;
 
-export async function signsOfLife(
-  context: ReconcileContext,
-  { listeners, groups, ports }: Evidence,
+/** What a cluster's resources say of its nodes. */
+interface Traces {
+  /** The ID of a load balancer, by each address that is a member of one. */
+  readonly balancerAt: ReadonlyMap<string, string>;
+  /** The ports in its security groups. */
+  readonly guarded: readonly ProjectPort[];
+}
+
+type Listeners = ReadonlyMap<string, readonly { readonly pool?: PoolOutline }[]>;
+
+export function tracesIn(
+  { listeners, groups, ports }: Snapshot & { readonly listeners: Listeners },
   clusterUid: string,
-): Promise<string[]> {
+): Traces {
   const balancerAt = new Map(
     [...listeners].flatMap(([id, own]) =>
       own
@@ -18,12 +28,33 @@ export async function signsOfLife(
         .map(({ address }) => [canonical(address), id] as const),
     ),
   );
-  const groupIds = groups
-    .filter((one) => groupItem(one)?.service?.clusterUid === clusterUid)
-    .map(({ id }) => id);
-  const guarded = ports.filter(({ security_groups }) =>
-    security_groups?.some((id) => groupIds.includes(id)),
+  const groupIds = new Set(
+    groups.filter((one) => groupItem(one)?.service?.clusterUid === clusterUid).map(({ id }) => id),
   );
+  const guarded = ports.filter(({ security_groups }) =>
+    security_groups?.some((id) => groupIds.has(id)),
+  );
+  return { balancerAt, guarded };
+}
+
+/** A server that has come since the last look at all of them shows in Neutron first, and Neutron can be asked for just these. */
+export async function isAnyInUse(
+  context: ReconcileContext,
+  { balancerAt, guarded }: Traces,
+): Promise<boolean> {
+  const addresses = [...balancerAt.keys()];
+  const ports = [...guarded, ...(await portsHolding(context, addresses))];
+  if (ports.some(({ device_id }) => device_id)) return true;
+  const floating = await listBy(addresses, (batch) =>
+    floatingIpsOf(context.client).list({ floating_ip_address: batch }, context),
+  );
+  return floating.some((ip) => ip.port_id && balancerAt.has(ip.floating_ip_address));
+}
+
+export async function signsOfLife(
+  context: ReconcileContext,
+  { balancerAt, guarded }: Traces,
+): Promise<string[]> {
   if (balancerAt.size + guarded.length === 0) return [];
 
   const servers = new Map<string, { name: string; held: string[] }>();
@@ -40,12 +71,12 @@ export async function signsOfLife(
       servers.set(id, { name: `Server ${id}`, held: [] });
     servers.get(id)?.held.push(...fixed_ips.flatMap(({ ip_address }) => ip_address ?? []));
   }
+  const guardedIds = new Set(guarded.map(({ device_id }) => device_id));
   const signs = [...servers].flatMap(([id, { name, held }]) => {
     const member = held.map(canonical).find((address) => balancerAt.has(address));
     if (member)
       return `${name} has the address ${member}, a member of load balancer ${balancerAt.get(member)}.`;
-    const isGuarded = guarded.some(({ device_id }) => device_id === id);
-    return isGuarded ? `${name} is in one of the cluster's security groups.` : [];
+    return guardedIds.has(id) ? `${name} is in one of the cluster's security groups.` : [];
   });
   const more =
     signs.length > NAMED ? [`The same holds for ${signs.length - NAMED} more servers.`] : [];

@@ -51,6 +51,16 @@ export interface Evidence extends Snapshot {
 export const marksOn = ({ tags }: FoundBalancer): Mark[] =>
   tags.flatMap((tag) => readServiceMark(tag) ?? []);
 
+/** The load balancers by their VIP's port. Two share one if a create arrived twice. */
+export type Holders = ReadonlyMap<string, readonly FoundBalancer[]>;
+
+export function holdersAmong(balancers: readonly FoundBalancer[]): Holders {
+  const holders = new Map<string, FoundBalancer[]>();
+  for (const one of balancers)
+    holders.set(one.vip.portId, [...(holders.get(one.vip.portId) ?? []), one]);
+  return holders;
+}
+
 export function balancerItem(balancer: FoundBalancer, service: Mark): InventoryItem {
   const { id, vip, status: state, createdAt } = balancer;
   const detail = `${vip.address}${marksOn(balancer).length > 1 ? ', shared' : ''}`;
@@ -72,12 +82,9 @@ export const describeAddress = (ip: FloatingIp): string =>
   `${ip.floating_ip_address}${ip.port_id ? '' : ', detached'}`;
 
 /** A load balancer that outlives its first Service takes its port along to those that stay. */
-export function portItem(
-  port: ProjectPort,
-  balancers: readonly FoundBalancer[],
-): InventoryItem | undefined {
+export function portItem(port: ProjectPort, holders: Holders): InventoryItem | undefined {
   const item = marked(PORT, port, port.fixed_ips.map(({ ip_address }) => ip_address).join(', '));
-  const users = item ? balancers.filter(({ vip }) => vip.portId === port.id).flatMap(marksOn) : [];
+  const users = holders.get(port.id)?.flatMap(marksOn) ?? [];
   const service = users.find(({ uid }) => uid === item?.service?.uid) ?? users[0] ?? item?.service;
   return item && { ...item, service };
 }
@@ -94,10 +101,11 @@ export function looseRules(group: Group): { rule: FoundRule; item: InventoryItem
 }
 
 export function itemsIn({ balancers, addresses, ports, groups }: Snapshot): InventoryItem[] {
+  const holders = holdersAmong(balancers);
   return [
     ...balancers.flatMap((one) => marksOn(one).map((mark) => balancerItem(one, mark))),
     ...addresses.map(addressItem),
-    ...ports.map((port) => portItem(port, balancers)),
+    ...ports.map((port) => portItem(port, holders)),
     ...groups.map(groupItem),
     ...groups.flatMap(looseRules).map(({ item }) => item),
   ].filter((item) => item !== undefined);

@@ -78,6 +78,7 @@ export interface Backend {
       readonly tag?: string;
       readonly anyTag?: readonly string[];
       readonly vipAddress?: string;
+      readonly vipPortId?: string;
     },
     call: CloudCall,
   ): Promise<FoundBalancer[]>;

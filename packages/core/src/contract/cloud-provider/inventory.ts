@@ -93,6 +93,8 @@ export interface Inventory {
   ): Promise<readonly InventoryItem[]>;
   /** Only reads, and rejects if it cannot read all that a decision rests on. No step touches a volume or a route. */
   planCleanup(scope: CleanupScope, call?: CloudCall): Promise<CleanupPlan>;
+  /** Just the `blockers` of a plan for the whole cluster. They are asked for again before the first step, by a whole plan if this is absent. */
+  blockers?(clusterUid: string, call?: CloudCall): Promise<readonly string[]>;
   /**
    * Reads the resource again, and takes the step only if a new plan would have it. Resolves to why it
    * did not, or to undefined once the cloud has finished. What is gone already counts as done.

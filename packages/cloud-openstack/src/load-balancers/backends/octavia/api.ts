@@ -17,7 +17,7 @@ import { progressOf } from './status-tree.js';
 export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, 'capabilities'> {
   return {
     async list(filter, { signal }) {
-      const { name, tag, anyTag, vipAddress } = filter;
+      const { name, tag, anyTag, vipAddress, vipPortId } = filter;
       const all = await service.list({
         operation: 'loadbalancer_list',
         path: ['lbaas', 'loadbalancers'],
@@ -27,6 +27,7 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
           ...(tag && { tags: tag }),
           ...(anyTag && { 'tags-any': anyTag.join(',') }),
           ...(vipAddress && { vip_address: vipAddress }),
+          ...(vipPortId && { vip_port_id: vipPortId }),
           project_id: projectId,
         },
         collection: 'loadbalancers',
@@ -38,7 +39,8 @@ export function lbaasV2Api(service: Service, projectId: string): Omit<Backend, '
         .filter((found) => name === undefined || found.name === name)
         .filter(({ tags }) => !tag || tags.includes(tag))
         .filter(({ tags }) => !anyTag || anyTag.some((one) => tags.includes(one)))
-        .filter(({ vip }) => !vipAddress || vip.address === vipAddress);
+        .filter(({ vip }) => !vipAddress || vip.address === vipAddress)
+        .filter(({ vip }) => !vipPortId || vip.portId === vipPortId);
     },
     async get(id, { signal }) {
       const reply = await service.find({

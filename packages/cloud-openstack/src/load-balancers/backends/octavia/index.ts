@@ -30,6 +30,7 @@ export function octavia(client: Client, config: LoadBalancerConfig): Backend {
 async function versionOf(service: Service, call: CloudCall): Promise<string> {
   const version = await service.version(call);
   if (version) return version;
+  await service.checkRoot(call);
   throw balancerError(
     'openstack-lb-api',
     `Octavia at ${service.url} does not list its versions.`,

@@ -1,9 +1,10 @@
 // What the cloud's operator has enabled in Octavia.
 import type { CloudCall } from '@netloom/core/cloud';
 import * as z from 'zod';
-import { ApiError, type Service } from '../../../client/index.js';
+import type { Service } from '../../../client/index.js';
 import type { Offer } from '../../model/index.js';
 import { AMPHORA, OVN } from './capabilities.js';
+import { ifWithheld } from './replies.js';
 
 const offerSchema = z.object({
   id: z.string().optional(),
@@ -17,19 +18,16 @@ export async function offered(
   kind: Offer,
   { signal }: CloudCall,
 ): Promise<string[] | undefined> {
-  try {
-    const all = await service.list({
+  const all = await service
+    .list({
       operation: `${kind.slice(0, -1)}_list`,
       path: ['lbaas', kind.replace('_', '')],
       collection: kind,
       item: offerSchema,
       signal,
-    });
-    return all.filter(({ enabled }) => enabled !== false).map(({ id, name }) => id ?? name);
-  } catch (error) {
-    if (error instanceof ApiError && [403, 404, 405].includes(error.status ?? 0)) return undefined;
-    throw error;
-  }
+    })
+    .catch(ifWithheld);
+  return all?.filter(({ enabled }) => enabled !== false).map(({ id, name }) => id ?? name);
 }
 
 /**

@@ -1,5 +1,6 @@
 // The replies of the LBaaS v2 API, as the model has them.
 import * as z from 'zod';
+import { ApiError } from '../../../client/index.js';
 import { canonical } from '../../../network/index.js';
 import type { Found, FoundBalancer } from '../../model/index.js';
 
@@ -151,6 +152,11 @@ export const monitorSchema = z
     maxRetries: raw.max_retries,
     maxRetriesDown: raw.max_retries_down,
   }));
+
+/** For `catch`, on a read that Netloom can do without. It has a policy of its own, and a gateway may not pass it on. */
+export function ifWithheld(error: unknown): undefined {
+  if (!(error instanceof ApiError) || ![403, 404, 405].includes(error.status ?? 0)) throw error;
+}
 
 /** The one object in the reply to a POST. */
 export const createdSchema = z

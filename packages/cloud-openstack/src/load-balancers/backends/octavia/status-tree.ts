@@ -1,9 +1,10 @@
 // Octavia's status tree, which shows a load balancer and all its parts in one reply.
 import type { CloudCall } from '@netloom/core/cloud';
 import * as z from 'zod';
-import { ApiError, type Service } from '../../../client/index.js';
+import type { Service } from '../../../client/index.js';
 import { canonical } from '../../../network/index.js';
 import type { Progress } from '../../model/index.js';
+import { ifWithheld } from './replies.js';
 
 const ready = z.object({ id: z.string(), provisioning_status: z.literal('ACTIVE') });
 const readyMember = ready
@@ -34,10 +35,7 @@ export async function progressOf(
       reply: z.unknown(),
       signal,
     })
-    .catch((error: unknown) => {
-      // The tree has a policy of its own, and a gateway may not pass it on.
-      if (!(error instanceof ApiError) || ![403, 404, 405].includes(error.status ?? 0)) throw error;
-    });
+    .catch(ifWithheld);
   const tree = treeSchema.safeParse(reply).data?.statuses.loadbalancer;
   if (tree?.provisioning_status.startsWith('PENDING_')) return { state: 'busy' };
   if (tree?.provisioning_status !== 'ACTIVE') return undefined;
