@@ -81,7 +81,8 @@ it('adds a node to 40 two-port Services with managed security groups in at most 
     env: {},
     loops: ['cloud-node', 'service'],
   });
-  await controller.untilLogged('The load balancer is ready.', 40);
+  const ready = () => controller.logged('The load balancer is ready.');
+  await expect.poll(ready, { timeout: 90_000 }).toHaveLength(40);
 
   const late = cloud.addServer('late');
   cloud.clearRequests();
