@@ -91,14 +91,20 @@ export const planRelease = (
   ips: readonly FloatingIp[],
 ): FloatingIpOperation[] => ips.filter((ip) => isSpent(ip, service)).map(deletion);
 
-/** Puts this cluster's mark on an address that upstream made, so that it is found if the load balancer goes. */
+/**
+ * Puts the owner's mark on an address that upstream made, so that it is found if the load balancer goes.
+ * An owner that has come back also takes back the address that it handed to one of the `heirs`.
+ */
 export function planAdoption(
   service: BalancedService,
   balancer: FoundBalancer,
   ip: FloatingIp,
+  heirs: readonly ServiceIdentity[] = [],
 ): FloatingIpOperation[] {
   const description = addressMark(service);
-  if (ip.description === description || !isMadeFor(ip, service, balancer)) return [];
+  const wasHandedOver = heirs.some((heir) => ip.description === addressMark(heir));
+  if (ip.description === description || !(wasHandedOver || isMadeFor(ip, service, balancer)))
+    return [];
   return [{ kind: 'mark-floating-ip', ...seen(ip), mark: ip.description ?? '', description }];
 }
 

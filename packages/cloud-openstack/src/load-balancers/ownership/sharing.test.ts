@@ -21,6 +21,23 @@ async function world(conf = {}) {
   return { ...life, allocate, portsOn };
 }
 
+it.each([
+  ['false', 1],
+  ['true', 2],
+])(
+  "an owner that comes back and moves releases the old address, unless its heir's keep-floatingip (%s) says not to",
+  async (keep, left) => {
+    const { store, allocate, ensure, remove } = await world();
+    const owner = await ensure();
+    await ensure(noting({ 'load-balancer-id': idOf(owner), 'keep-floatingip': keep }, sibling(1)));
+    await remove(owner);
+    const back = await ensure({ ...SERVICE, uid: SERVICE.uid.replace(/2$/, '3') });
+    expect(idOf(back)).toBe(idOf(owner));
+    await ensure({ ...back, loadBalancerIP: await allocate() });
+    expect(store.floatingIps.size).toBe(left);
+  },
+);
+
 describe('internal Services', () => {
   async function pair() {
     const life = await world({ 'max-shared-lb': '3' });
