@@ -88,6 +88,17 @@ test('finds exactly what is declared, and says what it could not look for', asyn
   ]);
 });
 
+test('removes nothing if there is more than the approved plan showed', async () => {
+  const links = [link('mesh', 'bridge')];
+  const box = machineWith({ 'ip -json -details link show': links });
+  const approved = await planCleaning(box.machine, DECLARED);
+  links.push(link('mesh-a', 'veth', 'mesh'));
+  await expect(clean(box.machine, DECLARED, undefined, approved)).rejects.toThrow(
+    'The link mesh-a has appeared',
+  );
+  expect(box.commands).toEqual([]);
+});
+
 test("deletes a route on its own device, and not another's to the same place", async () => {
   const theirs = { dst: '10.2.0.0/26', protocol: 'bird', dev: 'eth0' };
   const printed = [theirs, { ...theirs, dev: 'tunl0', metric: 100 }];

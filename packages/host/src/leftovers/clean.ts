@@ -21,10 +21,12 @@ export function clean(
   machine: Machine,
   declared: Leftovers,
   signal?: AbortSignal,
+  approved?: Cleaning,
 ): Promise<Cleaning> {
   return withLock(machine.disk, { signal }, async () => {
     const warnings: Diagnostic[] = [];
     const removals = await findRemovals({ ...machine, signal, warnings }, declared);
+    if (approved) checkApproved(removals, approved);
     // A command may fail because an earlier one has done its work, as with the two ends of a veth.
     const failures = new Map<string, string>();
     for (const step of ['first', 'command'] as const) {
@@ -44,4 +46,15 @@ export function clean(
     }
     return { leftovers: removals.map(({ kind, subject }) => ({ kind, subject })), warnings };
   });
+}
+
+function checkApproved(found: readonly Leftover[], { leftovers }: Cleaning): void {
+  const approved = new Set(leftovers.map(nameOf));
+  const added = found.map(nameOf).find((name) => !approved.has(name));
+  if (added === undefined) return;
+  throw new NetloomError(
+    'changed-meanwhile',
+    `The ${added} has appeared since the plan was made, so nothing was deleted.`,
+    { hint: 'Run the same command again, and read the new plan.' },
+  );
 }

@@ -34,8 +34,8 @@ interface OpenNode {
   restart(services: readonly string[], signal?: AbortSignal): Promise<void>;
   /** What a provider has left here. Throws `provider-in-use` while a pod or its daemon needs that. */
   planCleaning(leftovers: Leftovers, signal?: AbortSignal): Promise<Cleaning>;
-  /** Removes it, after the same check. */
-  clean(leftovers: Leftovers, signal?: AbortSignal): Promise<Cleaning>;
+  /** Removes it, after the same check. Given a plan, it refuses if there is now more to remove. */
+  clean(leftovers: Leftovers, signal?: AbortSignal, approved?: Cleaning): Promise<Cleaning>;
   /** Chooses which of two CNIs the node's new pods get. */
   switchConfig(change: ConfigSwitch): void;
 }
@@ -50,7 +50,7 @@ export function openNode({ root, fromPod }: Location = {}): OpenNode {
     canRestart: (signal) => canRestart(machine, signal),
     restart: (services, signal) => restart(machine, services, signal),
     planCleaning: (leftovers, signal) => planCleaning(machine, leftovers, signal),
-    clean: (leftovers, signal) => clean(machine, leftovers, signal),
+    clean: (leftovers, signal, approved) => clean(machine, leftovers, signal, approved),
     switchConfig: (change) => switchConfig(machine.disk, change),
   };
 }

@@ -16,7 +16,8 @@ export async function nodeClean(invocation: Invocation<Flags>): Promise<number> 
   const { provider, root } = flags;
   const declared = leftoversOf(await loadRegistry(flags, output), provider);
   const node = openNode({ root });
-  const { leftovers, warnings } = await node.planCleaning(declared, io.signal);
+  const planned = await node.planCleaning(declared, io.signal);
+  const { leftovers, warnings } = planned;
   const summary =
     leftovers.length > 0
       ? `Plan: ${count(leftovers.length, 'leftover')} of ${provider} to delete.`
@@ -31,7 +32,7 @@ export async function nodeClean(invocation: Invocation<Flags>): Promise<number> 
   output.show({ provider, changed: leftovers.length > 0, leftovers }, plan);
   if (leftovers.length === 0) return 0;
   if (!flags.yes) await obtainApproval(invocation, plan);
-  const changes = (await node.clean(declared, io.signal)).leftovers.length;
+  const changes = (await node.clean(declared, io.signal, planned)).leftovers.length;
   output.show({ applied: { changes } }, () => [
     [styled('green', `Deleted ${count(changes, 'leftover')}.`)],
   ]);
