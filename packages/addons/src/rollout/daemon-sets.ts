@@ -4,7 +4,7 @@ import { all, pollUntil, type ApplyContext, type Session } from '../model/sessio
 import type { ObjectRef } from '../model/types.js';
 import { conditionOf } from '../objects/content.js';
 import { addressOf, describe, refOf } from '../objects/identity.js';
-import { DAEMON_SETS, PODS } from '../objects/resources.js';
+import { DAEMON_SETS, NODES, PODS } from '../objects/resources.js';
 import { lastWordsOf } from './last-words.js';
 import { belongsTo, currentRevisionOf, podsOf, revisionOfPod, troublesOf } from './pods.js';
 import { hasSeenChange } from './progress.js';
@@ -60,7 +60,7 @@ export async function readOnceSeen(
   );
 }
 
-/** Returns once the node has an available pod of the present template. */
+/** Returns once the node has an available pod of the present template, or has been deleted. */
 export async function replacePod(
   context: ApplyContext,
   { live, revision }: DaemonSetPods,
@@ -82,11 +82,18 @@ export async function replacePod(
   let readySince: number | undefined;
   const isAvailable = await pollUntil(context, timeoutMs, async () => {
     pods = await onNode();
+    if (pods.length === 0 && (await isDeleted(context, node))) return true;
     const isReady = pods.some((pod) => revisionOfPod(pod) === revision && isRunning(pod));
     readySince = isReady ? (readySince ?? performance.now()) : undefined;
     return readySince !== undefined && performance.now() - readySince >= minReadyMs;
   });
   if (!isAvailable) throw await notReplaced(context, refOf(live), node, pods);
+}
+
+/** Asked as a list, which every role may make. */
+async function isDeleted({ kube, signal }: Session, node: string): Promise<boolean> {
+  const fieldSelector = `metadata.name=${node}`;
+  return (await kube.list(NODES, { fieldSelector, metadataOnly: true, signal })).length === 0;
 }
 
 function isRunning(pod: KubeObject): boolean {
