@@ -4,10 +4,12 @@ import tsconfig from './tsconfig.json' with { type: 'json' };
 import { skipWithoutData } from './tools/test-support/skip-without-data.js';
 import { SlowFirst } from './tools/test-support/slow-first.js';
 
+const fileAt = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
 // Our packages load from source, by the same names as in the compiler. The first match wins.
 const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path = '']]) => ({
   find: new RegExp(`^${name.replace('*', '([^/]+)')}$`),
-  replacement: fileURLToPath(new URL(path.replace('*', '$1'), import.meta.url)),
+  replacement: fileAt(path.replace('*', '$1')),
 }));
 const ignored = ['**/node_modules/**', '**/dist/**'];
 
@@ -17,11 +19,21 @@ export default defineConfig({
     testTimeout: 120_000,
     // The first control plane may have to download its binaries.
     hookTimeout: 300_000,
+    // The default of a second is too short on a busy machine.
+    expect: { poll: { timeout: 20_000 } },
     maxWorkers: 2,
     sequence: { sequencer: SlowFirst },
     projects: [
       {
         extends: true,
+        resolve: {
+          alias: [
+            {
+              find: /^@netloom\/control-plane$/,
+              replacement: fileAt('packages/control-plane/src/testing/borrowing-entry.ts'),
+            },
+          ],
+        },
         test: {
           name: 'main',
           include: ['{packages,tools}/**/*.test.ts'],
@@ -32,6 +44,7 @@ export default defineConfig({
           sequence: { groupOrder: 1 },
           // A larger young generation saves a tenth of the CPU.
           execArgv: ['--max-semi-space-size=64'],
+          globalSetup: 'tools/test-support/run-folder.ts',
           setupFiles: 'tools/test-support/fresh-file.ts',
         },
       },

@@ -27,6 +27,16 @@ export interface ControlPlane extends Access {
   stop(): Promise<void>;
 }
 
+interface ServerOptions extends ControlPlaneOptions {
+  /** Variables for the Go runtime of both servers. */
+  readonly goSettings?: NodeJS.ProcessEnv;
+}
+
+interface Servers {
+  readonly plane: ControlPlane;
+  readonly etcdUrl: string;
+}
+
 const PORT_ATTEMPTS = 5;
 
 /**
@@ -34,6 +44,10 @@ const PORT_ATTEMPTS = 5;
  * They end with this process, however it ends. `signal` cancels the start only.
  */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
+  return (await startServers(options)).plane;
+}
+
+export async function startServers(options: ServerOptions): Promise<Servers> {
   options.signal?.throwIfAborted();
   const binaries = await findBinaries(process.env, options);
   options.onProgress?.('Starting etcd and kube-apiserver');
@@ -66,13 +80,13 @@ function temporarySandbox(): Sandbox {
 async function launch(
   sandbox: Sandbox,
   binaries: Binaries,
-  { signal, apiServerArgs = [] }: ControlPlaneOptions,
-): Promise<ControlPlane> {
+  { signal, apiServerArgs = [], goSettings }: ServerOptions,
+): Promise<Servers> {
   const { directory } = sandbox;
   const ports = await freePorts('etcd', 'peer', 'api');
   const credentials = await writeCredentials(directory);
   // The caller's ETCD_* and proxy variables must not configure these servers.
-  const env = { PATH: process.env.PATH };
+  const env = { ...goSettings, PATH: process.env.PATH };
 
   const etcdUrl = `http://${LOOPBACK}:${ports.etcd}`;
   const etcd = sandbox.run(binaries.etcd, etcdFlags(etcdUrl, `http://${LOOPBACK}:${ports.peer}`), {
@@ -95,5 +109,6 @@ async function launch(
   const access = await waitUntilReady(apiServer, connect, { needs: [etcd], signal });
 
   const kubeconfig = await writeKubeconfig(directory, access);
-  return { ...access, kubeconfig, kubectl: binaries.kubectl, directory, stop: sandbox.destroy };
+  const { kubectl } = binaries;
+  return { plane: { ...access, kubeconfig, kubectl, directory, stop: sandbox.destroy }, etcdUrl };
 }

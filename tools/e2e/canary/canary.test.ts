@@ -19,7 +19,7 @@ const ON_DELETE = { updateStrategy: { type: 'OnDelete' } };
 
 let kubelets: ReturnType<typeof simulateKubelets>, pods: ReturnType<typeof simulateDaemonSets>;
 beforeEach(async () => {
-  kubelets = simulateKubelets(cluster.kube);
+  kubelets = simulateKubelets(cluster.direct);
   for (const name of NODES) {
     await kubelets.addNode(name, {
       labels: name === 'n1' ? { 'node-role.kubernetes.io/control-plane': '' } : {},
@@ -181,6 +181,19 @@ describe('apply --canary', () => {
     await gone;
     expect([error, verification.batches]).toEqual([undefined, [['n2'], ['n3', 'n4']]]);
     expect(stderr).toContain('No probe pod sent a packet from n3,');
+  });
+
+  it('stops waiting for a pod on a node that is deleted', async () => {
+    await install();
+    pods.nodes.delete('n2');
+    const applying = apply('app:2', '--canary=1', '--timeout=30s');
+    const onIt = '/api/v1/namespaces/kube-system/pods?fieldSelector=spec.nodeName=n2';
+    await expect
+      .poll(() => cluster.send('GET', onIt), { timeout: 60_000 })
+      .toHaveProperty('items', []);
+    await cluster.delete(node('n2'));
+    expect((await applying).error).toBeUndefined();
+    expect(pods.started.toSorted()).toEqual(['n1 app:2', 'n3 app:2', 'n4 app:2']);
   });
 
   it('refuses what it cannot give to one node first', async () => {

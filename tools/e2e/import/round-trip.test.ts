@@ -94,7 +94,7 @@ it.each(plugins)('$name', (plugin) =>
     fc.asyncProperty(clustersOf(plugin), async (original) => {
       try {
         await cluster.apply(buildChannel(original, registry), { allow: ['disruption'] });
-        const { text, warnings } = await importCluster(cluster.kube, { registry });
+        const { text, warnings } = await importCluster(cluster.direct, { registry });
         const again = readCluster({ name: 'imported', bytes: Buffer.from(text) }, registry);
         expect(await objectsOf(again), text).toEqual(await objectsOf(original));
         expect(warnings.filter(({ code }) => code !== 'range-assumed')).toEqual([]);

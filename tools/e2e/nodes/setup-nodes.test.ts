@@ -32,7 +32,7 @@ let roots: string;
 beforeEach(async () => {
   roots = mkdtempSync(join(scratch.path, 'nodes-'));
   await cluster.create(named('v1', 'ServiceAccount', 'default'));
-  kubelets = standInForKubelets(cluster.kube, roots, version);
+  kubelets = standInForKubelets(cluster.direct, roots, version);
 });
 afterEach(async () => {
   await kubelets.stop();
@@ -266,9 +266,11 @@ it("sets up a node that gets its range from an add-on, while that add-on's pods 
 
 it('changes no node if --verify cannot take its first run', async () => {
   await addNodes('a');
+  let isRefusing = false;
+  cluster.proxy.fault = ({ method, url }) =>
+    isRefusing && method === 'GET' && /\/nodes\b/.test(url) ? { status: 403 } : undefined;
   const refuseReads = () => {
-    cluster.proxy.fault = ({ method, url }) =>
-      method === 'GET' && /\/nodes\b/.test(url) ? { status: 403 } : undefined;
+    isRefusing = true;
     return 'y';
   };
   const argv = ['apply', ...flagsFor('kubenet'), IMAGE, '--verify'];

@@ -1,11 +1,12 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cp, mkdtemp, rename } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { run } from 'netloom/testing';
-import { afterAll } from 'vitest';
+import { afterAll, inject } from 'vitest';
 import { bundleCli } from './bundle.js';
 
 export const ROOT = join(import.meta.dirname, '../../..');
@@ -102,9 +103,20 @@ export function writeChannel(
   return scratch.write(`${name}/channel.yaml`, JSON.stringify(channel));
 }
 
-/** Builds the program into a folder with no `node_modules` above it, and returns its entry. */
-export function buildCli(scratch: Scratch): Promise<string> {
-  return bundleCli(join(scratch.path, 'program'));
+/** Puts the built program into a folder with no `node_modules` above it, and returns its entry. */
+export async function buildCli(scratch: Scratch): Promise<string> {
+  const built = join(inject('runFolder'), 'program');
+  const own = join(scratch.path, 'program');
+  if (existsSync(built)) {
+    await cp(built, own, { recursive: true });
+  } else {
+    await bundleCli(own);
+    // A rename never shows half a program. It fails if another file has just done the same.
+    const copy = await mkdtemp(built);
+    await cp(own, copy, { recursive: true });
+    await rename(copy, built).catch(() => undefined);
+  }
+  return join(own, 'dist/main.js');
 }
 
 export interface Started {

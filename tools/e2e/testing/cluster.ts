@@ -23,14 +23,17 @@ export function node(name: string, ...podCIDRs: string[]) {
 export function useNetloom() {
   const cluster = useCluster();
   const scratch = scratchFolder();
-  let kubeconfig: string;
+  let proxied: string;
   let files = 0;
   beforeAll(async () => {
-    kubeconfig = await cluster.kubeconfig();
+    proxied = await cluster.kubeconfig();
   });
 
   const netloom = (argv: readonly string[], options?: CliOptions) =>
-    cli([...argv, '--kubeconfig', kubeconfig], options);
+    cli(
+      [...argv, '--kubeconfig', cluster.needsProxy() ? proxied : cluster.plane.kubeconfig],
+      options,
+    );
 
   async function succeed(...argv: string[]) {
     const outcome = await netloom(argv);

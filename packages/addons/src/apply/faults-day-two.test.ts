@@ -65,7 +65,7 @@ describe('cut before any of its writes', { timeout: 300_000 }, () => {
     cluster.proxy.fault = ({ writes, url }) =>
       writes && url.includes('/daemonsets/') ? { status: 403 } : undefined;
     await expect(cluster.apply(v2)).rejects.toMatchObject({ code: 'write-failed' });
-    cluster.proxy.fault = () => undefined;
+    cluster.proxy.fault = undefined;
     await cluster.apply(v1);
     expect(await cluster.get(configMap('added'))).toBeUndefined();
     expect((await cluster.get(daemonSet('app'))).metadata.generation).toBe(2);

@@ -66,7 +66,7 @@ describe('an upgrade ends as if undisturbed', { timeout: 300_000 }, () => {
     cluster.proxy.fault = ({ method, url }) =>
       spoiled.delete(method + url) ? undefined : (spoiled.add(method + url), fault);
     await upgrade.run(kube).finally(() => kube.close());
-    cluster.proxy.fault = () => undefined;
+    cluster.proxy.fault = undefined;
     expect(await outcomeOf(cluster)).toEqual(expected);
   });
 });

@@ -77,12 +77,15 @@ it(
           } else if (step.type === 'rollback' && releases.length > step.back) {
             const to = releases.length - step.back;
             await applyPlan(
-              cluster.kube,
-              await planRollback(cluster.kube, 'demo', { registry, to }),
+              cluster.direct,
+              await planRollback(cluster.direct, 'demo', { registry, to }),
             );
             deploy(releases[to - 1]!);
           } else if (step.type === 'remove' && releases.length > 0) {
-            await applyPlan(cluster.kube, await planRemoval(cluster.kube, 'demo', { registry }));
+            await applyPlan(
+              cluster.direct,
+              await planRemoval(cluster.direct, 'demo', { registry }),
+            );
             [live, releases] = [{}, []];
           }
 
@@ -92,7 +95,7 @@ it(
           expect(
             Object.fromEntries(found.map(([, { metadata, data }]) => [metadata.name, data.value])),
           ).toEqual({ ...live, bystander: 'theirs' });
-          const { addons } = await getStatus(cluster.kube, { registry });
+          const { addons } = await getStatus(cluster.direct, { registry });
           const drifted = Object.keys(releases.at(-1) ?? {}).filter(
             (name) => live[name] !== releases.at(-1)![name],
           );
@@ -101,7 +104,7 @@ it(
           ).toEqual(releases.length > 0 ? [[releases.length, drifted]] : []);
         }
         if (releases.length > 0)
-          expect(await getHistory(cluster.kube, 'demo')).toHaveLength(
+          expect(await getHistory(cluster.direct, 'demo')).toHaveLength(
             Math.min(releases.length, 10),
           );
       },

@@ -31,7 +31,7 @@ it.each([
   cluster.proxy.fault = ({ url, writes }) =>
     url.includes(path) && (writes || phase === 'roll') ? { status: 403 } : undefined;
   await expect(cluster.apply(source('new'))).rejects.toThrow('injected');
-  cluster.proxy.fault = () => undefined;
+  cluster.proxy.fault = undefined;
   expect(await stored()).toMatchObject({ state: 'pending', debts: { phase } });
   await expectResumed();
 });

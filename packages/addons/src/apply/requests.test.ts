@@ -13,10 +13,8 @@ const source = (mtu: string) =>
   ]);
 
 async function requestsOf(run: () => Promise<unknown>) {
-  cluster.proxy.requests.length = 0;
-  await run();
   // A slow run renews its lease.
-  return cluster.proxy.requests
+  return (await cluster.requestsOf(run))
     .filter(({ url }) => !url.includes('/leases'))
     .map(({ method, url, writes }) => {
       const verb = method === 'GET' ? 'read' : writes ? 'write' : 'try';
@@ -57,6 +55,7 @@ it('sends only a changed object and the workload that reads it', async () => {
 it('looks for a second CNI in its first round trip', async () => {
   const selector = { [NETWORKING_LABEL]: '1' };
   const cni = channel({ selector, objects: [configMap('config')] });
+  cluster.proxy.requests.length = 0;
   const hasListed = () => cluster.proxy.requests.some(({ url }) => url.includes('/daemonsets'));
   cluster.proxy.fault = async ({ url }) => {
     if (url === '/version') await vi.waitUntil(hasListed, { timeout: 10_000 });

@@ -39,9 +39,10 @@ describe('a run with nothing to do', () => {
   it('writes nothing and sends no object, even after status changes', async () => {
     await cluster.apply(source);
     await cluster.setStatus(app, { desiredNumberScheduled: 3, numberReady: 0 });
-    cluster.proxy.requests.length = 0;
-    expect((await cluster.apply(source)).changed).toBe(false);
-    expect(cluster.proxy.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+    const requests = await cluster.requestsOf(async () =>
+      expect((await cluster.apply(source)).changed).toBe(false),
+    );
+    expect(new Set(requests.map(({ method }) => method))).toEqual(new Set(['GET']));
   });
 
   it('makes as many requests for a hundred objects as for one', async () => {
@@ -50,9 +51,7 @@ describe('a run with nothing to do', () => {
         objects: Array.from({ length }, (_, index) => configMap(`c${index}`)),
       });
       await cluster.apply(many);
-      cluster.proxy.requests.length = 0;
-      await cluster.apply(many);
-      return cluster.proxy.requests.length;
+      return (await cluster.requestsOf(() => cluster.apply(many))).length;
     };
     expect(await requestsFor(1)).toBe(await requestsFor(100));
   });

@@ -96,7 +96,7 @@ describe('a Secret that no add-on holds', () => {
       },
     ]);
     expect(await restartsOf()).toBe(0);
-    cluster.proxy.fault = () => undefined;
+    cluster.proxy.fault = undefined;
     await cluster.apply(smaller);
     expect(await restartsOf()).toBe(1);
   });
@@ -105,7 +105,7 @@ describe('a Secret that no add-on holds', () => {
     await setLogin({ password: 'first' });
     forbid();
     await cluster.apply(source);
-    cluster.proxy.fault = () => undefined;
+    cluster.proxy.fault = undefined;
     expect((await cluster.apply(source)).addons).toMatchObject([
       { action: 'repair', reason: expect.stringContaining('no pod restarts'), changes: [] },
     ]);
@@ -122,7 +122,7 @@ describe('a Secret that no add-on holds', () => {
       cluster.proxy.fault = ({ url, writes }) =>
         writes && url.includes(path) ? { status: 403 } : undefined;
       await expect(cluster.apply(source)).rejects.toThrow();
-      cluster.proxy.fault = () => undefined;
+      cluster.proxy.fault = undefined;
       await cluster.apply(source);
       expect(await restartsOf()).toBe(1);
       expect((await cluster.plan(source)).changed).toBe(false);

@@ -1,13 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { startControlPlane, type ControlPlane } from '@netloom/control-plane';
+import { json } from 'node:stream/consumers';
+import { borrowControlPlane, type BorrowedPlane } from '@netloom/control-plane/testing';
 import type { Channel } from '@netloom/core';
 import { connect, type Kube } from '@netloom/kube';
 import { afterAll, beforeAll, beforeEach } from 'vitest';
 import type { ApplyOptions } from '../apply/apply.js';
 import { applyPlan, planAddons } from '../index.js';
 import type { PlanOptions } from '../plan/planners.js';
-import { startProxy } from './proxy.js';
+import { connectTo, startProxy } from './proxy.js';
 
 // Tests read and write live objects freely.
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
@@ -29,6 +30,15 @@ const COLLECTIONS = [
   ),
   '/api/v1/nodes',
 ];
+/** The same as keys of etcd, with what the server keeps for Services, and what the engine records. */
+const EMPTIED = [
+  ...[
+    ...['configmaps', 'secrets', 'serviceaccounts', 'services/specs', 'pods', 'daemonsets'],
+    ...['deployments', 'controllerrevisions', 'roles', 'rolebindings'],
+  ].map((plural) => `${plural}/kube-system/`),
+  ...['clusterroles/', 'clusterrolebindings/', 'minions/', 'ipaddresses/', 'ranges/'],
+  ...['namespaces/kube-system', 'leases/kube-system/netloom'],
+];
 const NOT_THE_SERVERS = 'labelSelector=kubernetes.io/bootstrapping!=rbac-defaults';
 const SERVER_MADE =
   /^(extension-apiserver-authentication|kube-apiserver-legacy-service-account-token-tracking)$/;
@@ -41,11 +51,12 @@ function pathOf({ apiVersion, kind, metadata: { name, namespace } }: Named) {
 }
 
 /**
- * A real API server for one test file, emptied before each test. The engine reaches it through
- * `proxy`. The helpers that stand for other tools have their own door, and share no code with it.
+ * A real API server for one test file, emptied before each test. `kube` reaches it through `proxy`,
+ * and `direct` without, for half the CPU. The helpers that stand for other tools have their own door, and share no code with it.
  */
-export function useCluster(options?: Parameters<typeof startControlPlane>[0]) {
-  let door: Awaited<ReturnType<typeof startProxy>>;
+export function useCluster(options?: Parameters<typeof borrowControlPlane>[0]) {
+  let door: ReturnType<typeof connectTo>;
+  let recordings = 0;
 
   async function send(
     method: string,
@@ -53,21 +64,22 @@ export function useCluster(options?: Parameters<typeof startControlPlane>[0]) {
     body?: object,
     type = 'application/json',
   ): Promise<Live> {
-    const response = await fetch(door.url + path, {
-      method,
-      body: JSON.stringify(body),
-      headers: { 'content-type': type },
-    });
-    const result = await response.json();
-    if (response.ok) return result;
-    if (response.status === 404 && (method === 'GET' || method === 'DELETE')) return undefined;
+    const response = await door.send(method, path, { 'content-type': type }, JSON.stringify(body));
+    const result = await json(response);
+    if (response.statusCode! < 300) return result;
+    if (response.statusCode === 404 && (method === 'GET' || method === 'DELETE')) return undefined;
     throw new Error(`${method} ${path}: ${(result as Live).message}`);
   }
 
+  const client = (): Kube => (cluster.needsProxy() ? cluster.kube : cluster.direct);
+
   const cluster = {
-    plane: undefined as unknown as ControlPlane,
-    proxy: undefined as unknown as typeof door,
+    plane: undefined as unknown as BorrowedPlane,
+    proxy: undefined as unknown as Awaited<ReturnType<typeof startProxy>>,
     kube: undefined as unknown as Kube,
+    direct: undefined as unknown as Kube,
+    /** Whether a run that starts now must go through the proxy, to be spoiled or recorded. */
+    needsProxy: () => recordings > 0 || cluster.proxy.fault !== undefined,
     send,
 
     /** Writes a kubeconfig that goes through the proxy, and returns its path. */
@@ -83,18 +95,21 @@ export function useCluster(options?: Parameters<typeof startControlPlane>[0]) {
       return path;
     },
 
-    plan: (channel: Channel, options?: PlanOptions) => planAddons(cluster.kube, channel, options),
+    plan: (channel: Channel, options?: PlanOptions) => planAddons(client(), channel, options),
     async apply(channel: Channel, options: PlanOptions & ApplyOptions = {}) {
-      const plan = await planAddons(cluster.kube, channel, options);
-      await applyPlan(cluster.kube, plan, options);
+      const plan = await planAddons(client(), channel, options);
+      await applyPlan(client(), plan, options);
       return plan;
     },
-    /** The requests that would change the cluster, among those that `action` makes. */
-    async writesOf(action: () => Promise<unknown>) {
+    async requestsOf(action: () => Promise<unknown>) {
       const start = cluster.proxy.requests.length;
-      await action();
-      return cluster.proxy.requests.slice(start).filter(({ writes }) => writes);
+      recordings++;
+      await action().finally(() => recordings--);
+      return cluster.proxy.requests.slice(start);
     },
+    /** The requests that would change the cluster, among those that `action` makes. */
+    writesOf: async (action: () => Promise<unknown>) =>
+      (await cluster.requestsOf(action)).filter(({ writes }) => writes),
 
     get: (object: Named) => send('GET', pathOf(object)),
     delete: (object: Named) => send('DELETE', pathOf(object)),
@@ -159,35 +174,23 @@ export function useCluster(options?: Parameters<typeof startControlPlane>[0]) {
       return Object.fromEntries([...entries, [KUBE_SYSTEM, await send('GET', KUBE_SYSTEM)]]);
     },
     async reset() {
-      cluster.proxy.fault = () => undefined;
-      const paths = Object.keys(await cluster.contents()).filter((path) => path !== KUBE_SYSTEM);
-      await Promise.all([
-        ...[...paths, LEASE].map((path) => send('DELETE', `${path}?gracePeriodSeconds=0`)),
-        send(
-          'PATCH',
-          KUBE_SYSTEM,
-          { metadata: { annotations: null } },
-          'application/merge-patch+json',
-        ),
-      ]);
+      cluster.proxy.fault = undefined;
+      await cluster.plane.restore(EMPTIED);
     },
   };
 
   beforeAll(async () => {
-    cluster.plane = await startControlPlane(options);
-    [door, cluster.proxy] = await Promise.all([
-      startProxy(cluster.plane),
-      startProxy(cluster.plane),
-    ]);
-    cluster.kube = await connect({
-      kubeconfig: await cluster.kubeconfig(),
-      env: {},
-      retry: { baseDelayMs: 5 },
-    });
+    cluster.plane = await borrowControlPlane(options);
+    door = connectTo(cluster.plane);
+    cluster.proxy = await startProxy(cluster.plane);
+    const settings = { env: {}, retry: { baseDelayMs: 5 } };
+    cluster.kube = await connect({ ...settings, kubeconfig: await cluster.kubeconfig() });
+    cluster.direct = await connect({ ...settings, kubeconfig: cluster.plane.kubeconfig });
   });
   beforeEach(() => cluster.reset());
   afterAll(async () => {
     cluster.kube?.close();
+    cluster.direct?.close();
     door?.close();
     cluster.proxy?.close();
     await cluster.plane?.stop();

@@ -25,7 +25,9 @@ export async function outcomeOf(cluster: Cluster) {
   const addons = new Set(
     (await cluster.records()).map(({ metadata }) => metadata.labels['netloom.dev/addon']),
   );
-  const histories = await Promise.all([...addons].map((addon) => getHistory(cluster.kube, addon)));
+  const histories = await Promise.all(
+    [...addons].map((addon) => getHistory(cluster.direct, addon)),
+  );
   return {
     objects: Object.fromEntries(objects),
     history: histories.flat().map((entry) => ({ ...entry, time: '' })),
@@ -45,10 +47,9 @@ export async function spoilEachRequest(
   const kubeconfig = await cluster.kubeconfig();
   const impatient = await connect({ kubeconfig, env: {}, retry: { attempts: 1 } });
   await scenario.prepare();
-  cluster.proxy.requests.length = 0;
-  await scenario.run(cluster.kube);
+  const requests = await cluster.requestsOf(() => scenario.run(cluster.kube));
   // The last request only frees the lease: by then the run is complete.
-  const total = cluster.proxy.requests.slice(0, -1).filter(counts).length;
+  const total = requests.slice(0, -1).filter(counts).length;
   const expected = await outcomeOf(cluster);
 
   let failures = 0;
@@ -63,9 +64,9 @@ export async function spoilEachRequest(
       () => true,
     );
     await cluster.proxy.drained();
-    cluster.proxy.fault = () => undefined;
+    cluster.proxy.fault = undefined;
     await cluster.expireLease();
-    if (failed) await scenario.run(cluster.kube);
+    if (failed) await scenario.run(cluster.direct);
     expect(await outcomeOf(cluster), `spoiled at request ${chosen + 1} of ${total}`).toEqual(
       expected,
     );

@@ -1,9 +1,15 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  type IncomingMessage,
+  type OutgoingHttpHeaders,
+  type ServerResponse,
+} from 'node:http';
 import { Agent, request } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
 import type { ControlPlane } from '@netloom/control-plane';
 
 export interface Request {
@@ -27,35 +33,41 @@ export type Fault =
   | { heldUntil: Promise<unknown> }
   | undefined;
 
+/** Sends requests as the administrator, unless their headers say otherwise. */
+export function connectTo({ server, ca, token }: ControlPlane) {
+  const agent = new Agent({ secureContext: createSecureContext({ ca }), keepAlive: true });
+  const { hostname, port } = new URL(server);
+  return {
+    send: (method: string, path: string, given: OutgoingHttpHeaders, body?: Buffer | string) =>
+      new Promise<IncomingMessage>((resolve, reject) => {
+        const headers = { authorization: `Bearer ${token}`, ...given, host: hostname };
+        request({ hostname, port, method, path, headers, agent }, resolve)
+          .on('error', reject)
+          .end(body);
+      }),
+    close: () => agent.destroy(),
+  };
+}
+
 /** A plain HTTP door to the API server that records requests and can spoil them. */
 export async function startProxy(plane: ControlPlane) {
-  const agent = new Agent({ ca: plane.ca, keepAlive: true });
+  const upstream = connectTo(plane);
   const open = new Set<Promise<unknown>>();
   const proxy = {
     url: '',
     requests: [] as Request[],
-    fault: (() => undefined) as (request: Request) => Fault | Promise<Fault>,
+    fault: undefined as ((request: Request) => Fault | Promise<Fault>) | undefined,
     /** Resolves once the server has finished with every forwarded request. */
     drained: () => Promise.allSettled(open),
     close() {
       server.closeAllConnections();
       server.close();
-      agent.destroy();
+      upstream.close();
     },
   };
 
   function forward(incoming: IncomingMessage, body: Buffer): Promise<IncomingMessage> {
-    const { method, url } = incoming;
-    const headers = {
-      authorization: `Bearer ${plane.token}`,
-      ...incoming.headers,
-      host: '127.0.0.1',
-    };
-    const done = new Promise<IncomingMessage>((resolve, reject) => {
-      request(plane.server + url, { method, headers, agent }, resolve)
-        .on('error', reject)
-        .end(body);
-    });
+    const done = upstream.send(incoming.method!, incoming.url!, incoming.headers, body);
     open.add(done);
     return done.finally(() => open.delete(done));
   }
@@ -65,7 +77,7 @@ export async function startProxy(plane: ControlPlane) {
     const seen = { method, url, writes: method !== 'GET' && !url.includes('dryRun=All') };
     proxy.requests.push(seen);
     const body = await buffer(incoming);
-    const fault = await proxy.fault(seen);
+    const fault = await proxy.fault?.(seen);
     if (fault === 'before') return reply.destroy();
     const given = typeof fault === 'object' ? fault : undefined;
     if (given && 'status' in given) {

@@ -66,7 +66,7 @@ export async function runSequence(
     } finally {
       kube.close();
       await network.endCommand();
-      cluster.proxy.fault = () => undefined;
+      cluster.proxy.fault = undefined;
       await cluster.expireLease();
     }
   }
@@ -171,7 +171,7 @@ export async function runSequence(
   }
 
   const readHistory = () =>
-    getHistory(cluster.kube, 'demo').catch((error: unknown) => {
+    getHistory(cluster.direct, 'demo').catch((error: unknown) => {
       if (isNetloomError(error) && error.code === 'addon-not-found') return [];
       throw error;
     });

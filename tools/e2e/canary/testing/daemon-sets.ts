@@ -5,19 +5,25 @@ import type { useCluster } from '@netloom/addons/testing';
 type Cluster = ReturnType<typeof useCluster>;
 
 const APPS = '/apis/apps/v1/namespaces/kube-system';
+const WATCHED = [
+  { apiVersion: 'apps/v1', plural: 'daemonsets', kind: 'DaemonSet', namespaced: true },
+  { apiVersion: 'v1', plural: 'pods', kind: 'Pod', namespaced: true },
+];
 const PODS = '/api/v1/namespaces/kube-system/pods';
 
 /**
  * Stands in for the DaemonSet controller and the kubelets, for the faults that the lab is too slow
  * for. A pod is Ready at once, unless its image is `app:crashing`.
  */
-export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[], everyMs = 40) {
+export function simulateDaemonSets(cluster: Cluster, names: readonly string[]) {
+  const nodes = new Set(names);
   const { send } = cluster;
   /** Each pod that was made, as "NODE IMAGE". */
   const started: string[] = [];
   const images = new Map<string, string>();
   let made = 0;
-  let isStopped = false;
+  let isStale = true;
+  const stopped = new AbortController();
 
   async function reconcile({ metadata, spec }: Awaited<ReturnType<typeof send>>): Promise<void> {
     const hash = createHash('sha256')
@@ -73,8 +79,8 @@ export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[], e
     }
     const status = {
       observedGeneration: metadata.generation,
-      desiredNumberScheduled: nodes.length,
-      currentNumberScheduled: nodes.length,
+      desiredNumberScheduled: nodes.size,
+      currentNumberScheduled: nodes.size,
       updatedNumberScheduled: updated,
       numberReady: available || 0,
       numberAvailable: available || 0,
@@ -87,23 +93,33 @@ export function simulateDaemonSets(cluster: Cluster, nodes: readonly string[], e
     );
   }
 
-  const running = (async () => {
-    while (!isStopped) {
-      for (const daemonSet of (await send('GET', `${APPS}/daemonsets`)).items) {
-        await reconcile(daemonSet).catch(async (error: unknown) => {
-          // A test may delete it in the middle of a pass.
-          if (await send('GET', `${APPS}/daemonsets/${daemonSet.metadata.name}`)) throw error;
-        });
-      }
-      await sleep(everyMs);
+  async function reconcileAll(): Promise<void> {
+    isStale = false;
+    for (const daemonSet of (await send('GET', `${APPS}/daemonsets`)).items) {
+      await reconcile(daemonSet).catch(async (error: unknown) => {
+        // A test may delete it in the middle of a pass.
+        if (await send('GET', `${APPS}/daemonsets/${daemonSet.metadata.name}`)) throw error;
+      });
     }
+  }
+
+  const onChange = () => void (isStale = true);
+  const watches = WATCHED.map((resource) =>
+    cluster.direct.watch(resource, {
+      ...{ namespace: 'kube-system', signal: stopped.signal, select: () => true },
+      ...{ onList: onChange, onChange, onDelete: onChange },
+    }),
+  );
+  const running = (async () => {
+    for (; !stopped.signal.aborted; await sleep(40)) if (isStale) await reconcileAll();
   })();
   return {
+    nodes,
     started,
     images,
-    stop(): Promise<void> {
-      isStopped = true;
-      return running;
+    async stop(): Promise<void> {
+      stopped.abort();
+      await Promise.all([running, ...watches]);
     },
   };
 }

@@ -58,11 +58,11 @@ export function useWorld() {
     const { kubeconfig, kubectl } = cluster.plane;
     desk = { folder, kubeconfig, kubectl: kubectl!, cniPlugins: join(scratch.path, 'cni-plugins') };
     await cluster.create(named('v1', 'ServiceAccount', 'default'));
-    probes = simulateKubelets(cluster.kube);
+    probes = simulateKubelets(cluster.direct);
     for (const [at, name] of NODES.entries()) await probes.addNode(name, { range: `10.32.${at}` });
     others = [
-      standInForKubelets(cluster.kube, join(folder, 'nodes'), version),
-      simulateDaemonSets(cluster, NODES, 200),
+      standInForKubelets(cluster.direct, join(folder, 'nodes'), version),
+      simulateDaemonSets(cluster, NODES),
       markDeploymentsReady(),
     ];
   });
@@ -85,7 +85,7 @@ export function useWorld() {
         cluster.setStatus(object, Object.fromEntries(counts.map((key) => [key, replicas]))),
       );
     }
-    const watch = cluster.kube.watch(DEPLOYMENTS, {
+    const watch = cluster.direct.watch(DEPLOYMENTS, {
       signal: stopped.signal,
       select: (object) => object,
       onList: (objects) => objects.forEach(mark),
@@ -157,7 +157,7 @@ export function useWorld() {
       return {
         /** In place of the add-on's pod. */
         startController(): void {
-          controller ??= runController(cluster.kube, {
+          controller ??= runController(cluster.direct, {
             cloud: openstack,
             config: [{ name: 'cloud.conf', bytes: Buffer.from(text) }],
             env: {},
