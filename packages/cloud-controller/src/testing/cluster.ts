@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startControlPlane, type ControlPlane } from '@netloom/control-plane';
+import type { ControlPlane } from '@netloom/control-plane';
+import { borrowControlPlane } from '@netloom/control-plane/testing';
 import type { KubeObject, NodeAddress } from '@netloom/core';
 import { connect, type Kube, type Resource } from '@netloom/kube';
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
@@ -171,9 +172,7 @@ export function useCluster(...apiServerArgs: string[]) {
   };
 
   beforeAll(async () => {
-    // Without a controller manager, nothing would lift the taint that this admission adds.
-    const admission = '--disable-admission-plugins=TaintNodesByCondition';
-    world.plane = await startControlPlane({ apiServerArgs: [admission, ...apiServerArgs] });
+    world.plane = await borrowControlPlane({ apiServerArgs });
     world.kube = await connect({ kubeconfig: world.plane.kubeconfig, env: {} });
   });
   beforeEach(async () => {

@@ -1,8 +1,9 @@
 // An API server takes two seconds of CPU to start, which is more than most test files need. So a
-// process keeps its servers, and empties them between files. They end when it does.
+// process keeps its server, and empties it between files. It ends when the process does.
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { send } from '@netloom/io/http';
+import { once } from '@netloom/io/memo';
 import { startServers, type ControlPlane, type ControlPlaneOptions } from '../start.js';
 import { takeSnapshot } from './etcd-snapshot.js';
 
@@ -11,35 +12,31 @@ export interface BorrowedPlane extends ControlPlane {
   restore(resources: readonly string[]): Promise<void>;
 }
 
-/** Each takes 400 MB. */
-const MAX_IDLE = 2;
-
 /** With every core busy, one thread and fewer collections save a fifth of the servers' CPU. */
 const THRIFTY = { GOMAXPROCS: '1', GOGC: '400', GODEBUG: 'gcshrinkstackoff=1' };
+/** Without a controller manager, nothing would lift the taint that this admission gives a new Node. */
+const UNTAINTED = '--disable-admission-plugins=TaintNodesByCondition';
 
 // Global, since a file that mocks a module loads this one anew.
 const pool = globalThis as { idleControlPlanes?: Awaited<ReturnType<typeof startReusable>>[] };
 const idle = (pool.idleControlPlanes ??= []);
 
-/** As `startControlPlane`, but `stop` empties the server and keeps it for the next caller. */
+/** As `startControlPlane`, but unless it has flags of its own, `stop` keeps it for the next caller. */
 export async function borrowControlPlane(
   options: ControlPlaneOptions = {},
 ): Promise<BorrowedPlane> {
-  const flags = String(options.apiServerArgs ?? []);
-  const at = idle.findIndex((candidate) => candidate.flags === flags);
-  const server = at < 0 ? await startReusable(options, flags) : idle.splice(at, 1)[0]!;
-
-  async function giveBack() {
-    await server.empty();
-    idle.push(server);
-    if (idle.length > MAX_IDLE) await idle.shift()!.plane.stop();
-  }
-  let givenBack: Promise<void> | undefined;
-  return { ...server.plane, restore: server.restore, stop: () => (givenBack ??= giveBack()) };
+  if (options.apiServerArgs?.length) return (await startReusable(options)).plane;
+  const server = idle.pop() ?? (await startReusable(options));
+  const giveBack = once(() => server.empty().then(() => void idle.push(server)));
+  return { ...server.plane, stop: giveBack };
 }
 
-async function startReusable(options: ControlPlaneOptions, flags: string) {
-  const { plane, etcdUrl } = await startServers({ ...options, goSettings: THRIFTY });
+async function startReusable({ apiServerArgs = [], ...options }: ControlPlaneOptions) {
+  const { plane, etcdUrl } = await startServers({
+    ...options,
+    apiServerArgs: [UNTAINTED, ...apiServerArgs],
+    goSettings: THRIFTY,
+  });
   const { restore } = await takeSnapshot(etcdUrl);
   const builtInGroups = await groupsOf(plane);
   async function empty() {
@@ -48,7 +45,7 @@ async function startReusable(options: ControlPlaneOptions, flags: string) {
     const signal = AbortSignal.timeout(60_000);
     while ((await groupsOf(plane)) !== builtInGroups) await sleep(50, undefined, { signal });
   }
-  return { plane, flags, restore, empty };
+  return { plane: { ...plane, restore }, empty };
 }
 
 async function groupsOf({ server, ca, token }: ControlPlane) {

@@ -72,6 +72,8 @@ function effectOf(world: World, { mishap }: DrawnFault, request: Request): Fault
 }
 
 function stalls({ toStall, controller, note }: World, { at, line }: Request): boolean {
+  // The sweep asks for a Service's addresses too, and is no part of its pass.
+  if (line.includes('?description=')) return false;
   const uid = [...toStall].find((uid) => at === 'cloud' && line.includes(uid));
   const pass = uid && controller.passes.findLast((pass) => pass.uid === uid);
   if (!pass || pass.kind !== 'ensure' || pass.outcome) return false;
