@@ -31,11 +31,11 @@ export function createBatcher<In, Out>(
 
   async function drain(): Promise<void> {
     busy = true;
-    while (waiting.length > 0) {
+    for (let isFirst = true; waiting.length > 0; isFirst = false) {
       let batch: Waiter<In, Out>[] | undefined;
       try {
         const outputs = await pace(async () => {
-          await outwaitFlood();
+          if (!isFirst) await outwaitFlood();
           batch = waiting.splice(0);
           return askAll(batch.map(({ input }) => input));
         });
