@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectConfiguration } from 'vitest/config';
 import tsconfig from './tsconfig.json' with { type: 'json' };
 import { skipWithoutData } from './tools/test-support/skip-without-data.js';
 import { SlowFirst } from './tools/test-support/slow-first.js';
@@ -13,6 +13,32 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path =
 }));
 const ignored = ['**/node_modules/**', '**/dist/**'];
 
+/** A project whose files share each worker's process, and its API server. */
+function sharingServers(
+  name: string,
+  files: string,
+  ...exclude: string[]
+): TestProjectConfiguration {
+  const replacement = fileAt('packages/control-plane/src/testing/borrowing-entry.ts');
+  return {
+    extends: true,
+    resolve: { alias: [{ find: /^@netloom\/control-plane$/, replacement }] },
+    test: {
+      name,
+      include: [`{packages,tools}/**/${files}.test.ts`],
+      exclude: [...ignored, ...exclude],
+      isolate: false,
+      // These wait for servers and timers so much that two workers leave two cores half idle.
+      maxWorkers: 4,
+      sequence: { groupOrder: 1 },
+      // A larger young generation saves a tenth of the CPU.
+      execArgv: ['--max-semi-space-size=64'],
+      globalSetup: 'tools/test-support/run-folder.ts',
+      setupFiles: 'tools/test-support/fresh-file.ts',
+    },
+  };
+}
+
 export default defineConfig({
   resolve: { alias },
   test: {
@@ -24,30 +50,8 @@ export default defineConfig({
     maxWorkers: 2,
     sequence: { sequencer: SlowFirst },
     projects: [
-      {
-        extends: true,
-        resolve: {
-          alias: [
-            {
-              find: /^@netloom\/control-plane$/,
-              replacement: fileAt('packages/control-plane/src/testing/borrowing-entry.ts'),
-            },
-          ],
-        },
-        test: {
-          name: 'main',
-          include: ['{packages,tools}/**/*.test.ts'],
-          exclude: [...ignored, '**/*.{guest,install,kops,lab,migrations}.test.ts'],
-          isolate: false,
-          // These wait for servers and timers so much that two workers leave two cores half idle.
-          maxWorkers: 4,
-          sequence: { groupOrder: 1 },
-          // A larger young generation saves a tenth of the CPU.
-          execArgv: ['--max-semi-space-size=64'],
-          globalSetup: 'tools/test-support/run-folder.ts',
-          setupFiles: 'tools/test-support/fresh-file.ts',
-        },
-      },
+      sharingServers('main', '*', '**/*.{guest,install,kops,lab,migrations,sweep}.test.ts'),
+      sharingServers('sweeps', '*.sweep'),
       {
         extends: true,
         test: {
