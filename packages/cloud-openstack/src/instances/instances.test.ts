@@ -328,6 +328,13 @@ describe('the cost', () => {
     expect(asked.map(({ status }) => status)).toEqual(statuses);
   });
 
+  it('works on an old Nova whose refusal a gateway has reworded', async () => {
+    const { cloud, lookUp } = await setUp();
+    const { id } = cloud.addServer('a');
+    cloud.inject({ path: '/servers', reply: { status: 406, body: { error: 'Not Acceptable' } } });
+    expect(outcomes(await lookUp([identity('a', id)]))).toEqual(['found']);
+  });
+
   it('of 4 nodes is two calls among 1,000 servers of others', async () => {
     const { cloud, lookUp } = await setUp({ novaPageSize: 10 });
     const nodes = times(4, (index) =>

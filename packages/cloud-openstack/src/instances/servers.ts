@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isRefusal, NOVA, type Client, type ClientCall } from '../client/index.js';
+import { ApiError, NOVA, type Client, type ClientCall } from '../client/index.js';
 import { canonical } from '../network/index.js';
 
 const address = z.string().transform(canonical);
@@ -31,10 +31,12 @@ async function withFlavorNames<T>(
   ask: (microversion?: string) => Promise<T>,
 ): Promise<T> {
   if (tooOld.has(client)) return ask();
-  return ask(EMBEDDED_FLAVOR).catch((error: unknown) => {
-    if (!isRefusal(error, 406)) throw error;
+  return ask(EMBEDDED_FLAVOR).catch(async (error: unknown) => {
+    // A gateway may reword the refusal, so the proof is that the same request works without it.
+    if (!(error instanceof ApiError) || error.status !== 406) throw error;
+    const answer = await ask();
     tooOld.add(client);
-    return ask();
+    return answer;
   });
 }
 
