@@ -27,7 +27,6 @@ export function parseDocument(bytes: Buffer): MetadataDocument {
 function toDevice(item: unknown): Device[] {
   if (!isRecord(item) || typeof item.type !== 'string') return [];
   const [bus, address, serial] = [item.bus, item.address, item.serial].map(textOf);
-
   return [{ type: item.type, bus, address, serial }];
 }
 

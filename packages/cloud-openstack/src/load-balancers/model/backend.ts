@@ -26,6 +26,8 @@ export interface Capabilities {
   readonly populatedCreate: boolean;
   /** `set-members`. Otherwise `create-member` and `delete-member`. */
   readonly batchMembers: boolean;
+  /** A member that stays is known to keep its subnet if `set-members` names none. */
+  readonly keepsMemberSubnets?: boolean;
   /** `delete-balancer` takes all its parts with it. Otherwise they are deleted first. */
   readonly cascade: boolean;
   /** One that has failed accepts only `delete-balancer`, which then cascades whatever `cascade` says. */

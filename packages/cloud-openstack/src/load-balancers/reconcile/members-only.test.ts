@@ -92,6 +92,16 @@ it.each([
   await expectDone();
 });
 
+it("tells a vendor's provider the subnet of each member that stays", async () => {
+  const { cloud, followAll } = await served({}, { octaviaProviders: ['vendor'] });
+  await followAll();
+  const batch = cloud
+    .requests()
+    .find(({ method, target }) => method === 'PUT' && target.endsWith('/members'));
+  const member = { subnet_id: expect.any(String) as string };
+  expect(batch?.body).toMatchObject({ members: [member, member] });
+});
+
 it("leaves a guest's members to the guest", async () => {
   const { cloud, nodes, services, ensure, follow } = await served();
   const owner = services[0]!;

@@ -86,9 +86,10 @@ async function locateAmong(
   if (!balancer || twin || balancer.id !== service.annotations[ID_ANNOTATION]) return undefined;
   const { role, others, neighbours, previousUids } = ownershipOf(balancer, service);
   const isAlone = role === 'owner' && others + neighbours.length + previousUids.length === 0;
-  // There the members' subnets matter, which an outline does not show, and the rules follow them.
-  const { inNetwork, batchMembers } = await backend.capabilities(balancer.provider, context);
-  if (!isAlone || balancer.state !== 'ready' || inNetwork || !batchMembers) return undefined;
+  if (!isAlone || balancer.state !== 'ready') return undefined;
+  // An outline does not show the members' subnets.
+  const can = await backend.capabilities(balancer.provider, context);
+  if (!can.batchMembers || !can.keepsMemberSubnets) return undefined;
   const spec = await resolveSpec(context, optionsOf(service, config), nodes, balancer);
   return { context, balancer, spec };
 }

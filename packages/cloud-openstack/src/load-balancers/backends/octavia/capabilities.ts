@@ -24,6 +24,8 @@ export function octaviaCapabilities(
     // A populated create needs a port of ours, which only amphora is known to accept and to delete.
     populatedCreate: !config.providerRequiresSerialApiCalls && isAmphora,
     batchMembers: !config.providerRequiresSerialApiCalls,
+    // Octavia hands a provider the batch as it was sent.
+    keepsMemberSubnets: isAmphora,
     cascade: config.cascadeDelete,
     frozenByFailure: true,
     sourceRanges: since(12) ? 'listener' : 'nowhere',
