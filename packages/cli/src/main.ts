@@ -36,6 +36,7 @@ async function main(): Promise<void> {
     stderr: process.stderr,
     env: process.env,
     signal: interrupt.signal,
+    stalled: new Promise((resolve) => process.once('beforeExit', () => resolve())),
   });
 
   await drained(process.stdout);
@@ -45,7 +46,5 @@ async function main(): Promise<void> {
   process.exit(lostOutput ? 1 : exitCode);
 }
 
-// A run that waits for something that can never come, as a plugin may, has not succeeded.
-process.exitCode = 1;
 // The bundle is CommonJS, which has no top-level `await`.
 void main();

@@ -133,7 +133,11 @@ describe('--plugin', () => {
 
   it('fails if a plugin waits for what can never come', async () => {
     scratch.write('never.mjs', 'await new Promise(() => undefined);');
-    expect((await start('plugins', '--plugin', './never.mjs').done).code).toBe(1);
+    const { code, stdout, stderr } = await start('plugins', '--plugin', './never.mjs', '-ojson')
+      .done;
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/can never happen.* a plugin/);
+    expect(JSON.parse(stdout).error.code).toBe('internal');
   });
 
   it('loads packages and paths, ESM and CommonJS, by default and named exports', async () => {

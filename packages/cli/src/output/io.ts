@@ -14,4 +14,6 @@ export interface Io {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Aborts on Ctrl-C or SIGTERM. */
   readonly signal: AbortSignal;
+  /** Resolves if the process is left with nothing that could wake it. */
+  readonly stalled?: Promise<void>;
 }

@@ -20,12 +20,8 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     }
     const handler = await parsed.command.load();
     // The parser has checked the flags against the list that the command's type describes.
-    return await handler({
-      flags: parsed.flags,
-      args: parsed.args,
-      io,
-      output,
-    } as Invocation<never>);
+    const invocation = { flags: parsed.flags, args: parsed.args, io, output } as Invocation<never>;
+    return await Promise.race([handler(invocation), io.stalled?.then(failAsStalled) ?? []].flat());
   } catch (error) {
     const { reportError } = await import('../output/errors.js');
     reportError(error, io, output);
@@ -33,4 +29,8 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   } finally {
     output.end();
   }
+}
+
+function failAsStalled(): never {
+  throw new Error('The command was waiting for something that can never happen.');
 }
