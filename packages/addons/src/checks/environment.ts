@@ -1,5 +1,5 @@
 import type { Channel } from '@netloom/core';
-import type { PlanContext } from '../cluster-state/context.js';
+import { readAhead, type PlanContext } from '../cluster-state/context.js';
 import type { DesiredAddon } from '../model/desired.js';
 import type { PlanIssue } from '../model/issues.js';
 import { all } from '../model/session.js';
@@ -34,8 +34,7 @@ export function startEnvironmentCheck(
     read: async () => [...(await cache.nodes())],
   };
   const reading = all([readRanges, readNodes].map((read) => gather(read ? [read] : [])));
-  // The plan may fail first, and never ask.
-  reading.catch(() => undefined);
+  readAhead(reading);
 
   return async (plans) => {
     const [ranges, nodes] = await reading;

@@ -1,8 +1,7 @@
 import { buildNodeTasks, isNetloomError, type Channel, type NodeTask } from '@netloom/core';
+import { listed } from '@netloom/io/names';
 
 const ROLES = ['node', 'control-plane'] as const;
-const list = (items: readonly string[]): string =>
-  items.length > 1 ? `${items.slice(0, -1).join(', ')} and ${items.at(-1)}` : items.join();
 
 /** Nouns for what a kind of task provides, in the order in which their lack is felt. */
 const NOUNS = {
@@ -45,7 +44,9 @@ export function nodeSetupNote({ cluster, registry }: Channel, addon: string): st
 function describe(tasks: readonly NodeTask[]): string[] {
   return Object.entries(NOUNS).flatMap(([kind, noun]) => {
     const names = [...new Set(tasks.filter((task) => task.kind === kind).flatMap(namesOf))];
-    return names.length > 0 ? `the ${noun}${names.length > 1 ? 's' : ''} ${list(names)}` : [];
+    return names.length > 0
+      ? `the ${noun}${names.length > 1 ? 's' : ''} ${listed(names, Infinity)}`
+      : [];
   });
 }
 

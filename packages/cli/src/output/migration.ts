@@ -1,5 +1,6 @@
 import type { MigrationPlan, MigrationResult } from '@netloom/rollout';
 import { describeServer, formatAddon, formatBlocker, type ServerInfo } from './addons/plan.js';
+import { listOf } from './lists.js';
 import { count, heading, indent, labelled, paragraphs, styled, type Line } from './text.js';
 
 /** docs/migrating.md has the same table. A pair that is not here has not been run. */
@@ -56,8 +57,7 @@ export function formatMigrationPlan(plan: MigrationPlan, server: ServerInfo): Li
 }
 
 function stepsOf({ action, phase, nodes }: MigrationPlan, from: string, to: string): string[] {
-  const hidden = nodes.length - MOST_NODES;
-  const names = nodes.slice(0, MOST_NODES).join(', ') + (hidden > 0 ? ` and ${hidden} more` : '');
+  const names = listOf(nodes, MOST_NODES);
   const move = (cni: string): string[] =>
     nodes.length > 0
       ? [`One node at a time, drain it, switch it to ${cni}, verify and uncordon: ${names}.`]

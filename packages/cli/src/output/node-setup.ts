@@ -1,4 +1,5 @@
 import type { NodeSetup, NodeSetupPlan } from '@netloom/rollout';
+import { groupBy } from './lists.js';
 import { formatNodeWork } from './node.js';
 import { count, indent, paragraphs, styled, type Line } from './text.js';
 
@@ -104,13 +105,4 @@ function summarise(nodes: readonly NodeSetup[]): string {
     (group) => `${count(group.length, 'node')} ${outcomeOf(group[0])}`,
   );
   return `Node setup: ${parts.join('; ') || 'the cluster has no nodes'}.`;
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
 }

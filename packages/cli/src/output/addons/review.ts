@@ -1,7 +1,8 @@
 import type { ObjectChange } from '@netloom/addons';
 import { formatChange, formatHeading, formatInFull, marker } from '../changes.js';
+import { groupBy, listOf } from '../lists.js';
 import { count, diffLine, indent, styled, type Line } from '../text.js';
-import { isMetadata, isSchema, listOf, sumUpMetadata, sumUpSchemas } from './summaries.js';
+import { isMetadata, isSchema, sumUpMetadata, sumUpSchemas } from './summaries.js';
 
 /** Up to this many objects that are alike keep a line each. */
 const FEW = 3;
@@ -71,16 +72,6 @@ function formatPermissions({ permissions }: ObjectChange, maxLines: number): Lin
       diffLine(mark, `${verb} ${text}`),
     );
   return [...lines('-', 'loses', permissions?.lost), ...lines('+', 'gains', permissions?.gained)];
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return [...groups.values()];
 }
 
 function grouped(

@@ -1,9 +1,9 @@
 import type { ObjectChange, ObjectRef } from '@netloom/addons';
+import { listOf } from '../lists.js';
 import { count, diffLine, indent, styled, type Line } from '../text.js';
 
 type Field = ObjectChange['fields'][number];
 
-const LISTED = 6;
 const METADATA = /^metadata\.(labels|annotations)\b/;
 const SCHEMA = /^spec\.versions\[[^\]]*\]\.(schema|additionalPrinterColumns)\b/;
 /** Labels and annotations that Kubernetes or a cloud acts on. */
@@ -23,11 +23,6 @@ export function isMetadata({ kind }: ObjectRef, path: string): boolean {
 
 export function isSchema({ kind }: ObjectRef, path: string): boolean {
   return kind === 'CustomResourceDefinition' && SCHEMA.test(path);
-}
-
-export function listOf(names: readonly string[]): string {
-  const more = names.length > LISTED ? ` and ${names.length - LISTED} more` : '';
-  return names.slice(0, LISTED).join(', ') + more;
 }
 
 function fieldsWhere(
