@@ -71,8 +71,8 @@ export function machinesOf({ podCIDRs }: Cluster): NodeFacts[] {
   );
 }
 
-/** All that a plugin makes of some settings, as text by the name of each part. */
-export type Outcome = Readonly<Record<string, string>>;
+/** All that a plugin makes of some settings, as plain JSON by the name of each part. */
+export type Outcome = Readonly<Record<string, unknown>>;
 
 /** Outside files stay unread. Which ones are asked for is part of the outcome. */
 export async function outcomeOf(tested: PluginUnderTest, settings: Settings): Promise<Outcome> {
@@ -82,15 +82,18 @@ export async function outcomeOf(tested: PluginUnderTest, settings: Settings): Pr
   const manifests = await Promise.all(entries.map((entry) => entry.load()));
   const { options } = cluster.networking ?? cluster.cloudPlugin ?? cluster.addonPlugins?.[0] ?? {};
   const parts = {
-    objects: manifests.map(({ digest }) => digest),
     inputs: entries.map(({ name }) => registry.addon(name)?.inputs?.(options)),
     'node tasks': machinesOf(cluster).map((node) => buildNodeTasks(cluster, registry, node)),
     traits,
     messages: cluster.warnings,
   };
-  return Object.fromEntries(
-    Object.entries(parts).map(([name, part]) => [name, JSON.stringify(part ?? null)]),
-  );
+  return {
+    // Not as text, since the order of their keys reaches no manifest. A digest would cost far more.
+    objects: JSON.parse(JSON.stringify(manifests.map((manifest) => manifest.objects()))),
+    ...Object.fromEntries(
+      Object.entries(parts).map(([name, part]) => [name, JSON.stringify(part ?? null)]),
+    ),
+  };
 }
 
 export function describeError(error: unknown): string {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { vi } from 'vitest';
 import { outcomeOf, type Outcome, type PluginUnderTest } from '../plugin-under-test.js';
 
@@ -11,7 +12,7 @@ export async function checkDeterminism(tested: PluginUnderTest): Promise<string[
   const second = await outcomes(tested, tested.samples.toReversed()).finally(vi.useRealTimers);
   return [...first].flatMap(([sample, outcome]) =>
     Object.keys(outcome)
-      .filter((part) => outcome[part] !== second.get(sample)?.[part])
+      .filter((part) => !isDeepStrictEqual(outcome[part], second.get(sample)?.[part]))
       .map((part) => `Sample "${sample}" gives other ${part} when it is built again.`),
   );
 }

@@ -1,10 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isNetloomError, valueAt } from '@netloom/core';
 import { branchesOf, optionsOf, withValue, type Option } from '../options/schema.js';
 import { guessValues, listedValues } from '../options/values.js';
-import { outcomeOf, type Settings, type PluginUnderTest } from '../plugin-under-test.js';
+import {
+  outcomeOf,
+  type Outcome,
+  type Settings,
+  type PluginUnderTest,
+} from '../plugin-under-test.js';
 
 /** By trial. Most options are compared with the same sample, which is then rendered once. */
-type Outcomes = Map<string, string | undefined>;
+type Outcomes = Map<string, Outcome | undefined>;
 
 export function checkDescriptions(tested: PluginUnderTest): string[] {
   return optionsOf(tested)
@@ -38,14 +44,14 @@ async function problemWith(
   const meant = [...(tested.values?.[option.name] ?? []), ...listedValues(option.schema)];
   let wasCompared = false;
   for (const base of basesOf(tested, option)) {
-    const outcomes: string[] = [];
+    const outcomes: Outcome[] = [];
     for (const value of [undefined, ...values]) {
       const trial = [set(base, option, value), meant.includes(value)] as const;
       const key = JSON.stringify(trial);
       if (!known.has(key)) known.set(key, await tryOut(tested, ...trial));
       const outcome = known.get(key);
       if (outcome === undefined) continue;
-      if (outcomes.some((other) => other !== outcome)) return undefined;
+      if (outcomes.some((other) => !isDeepStrictEqual(other, outcome))) return undefined;
       outcomes.push(outcome);
     }
     wasCompared ||= outcomes.length > 1;
@@ -60,15 +66,15 @@ async function tryOut(
   tested: PluginUnderTest,
   settings: Settings,
   countsRefusal: boolean,
-): Promise<string | undefined> {
+): Promise<Outcome | undefined> {
   const result = await tested.plugin.options?.['~standard'].validate(settings.options);
   if (result?.issues) return undefined;
   try {
-    return JSON.stringify(await outcomeOf(tested, settings));
+    return await outcomeOf(tested, settings);
   } catch (error) {
     if (!isNetloomError(error) || error.code !== 'invalid-settings') throw error;
     if (error.diagnostics.some(({ code }) => code === 'plugin-failed')) throw error;
-    return countsRefusal ? error.message : undefined;
+    return countsRefusal ? { refusal: error.message } : undefined;
   }
 }
 
