@@ -1,4 +1,5 @@
-import type { KubeObject, Registry } from '@netloom/core';
+import type { CniPlugin, KubeObject, Registry } from '@netloom/core';
+import { onceEach } from '@netloom/io/memo';
 import type { Kube } from '@netloom/kube';
 import { LITERAL_SECRETS } from '../checks/secrets.js';
 import { applyConsents, warning, type PlanIssue } from '../model/issues.js';
@@ -32,6 +33,12 @@ export interface ImportedCluster {
   readonly warnings: readonly Notice[];
 }
 
+/** Kept, since a conformance suite imports once for each sample. */
+const samplesOf = onceEach((plugin: CniPlugin) => {
+  const samples = renderSamples(plugin).filter(isImported);
+  return { samples, harmless: harmlessIn(samples) };
+});
+
 /** The cluster file whose apply leaves every running pod as it is. It only reads. */
 export async function importCluster(kube: Kube, options: ImportOptions): Promise<ImportedCluster> {
   const { registry, name, signal } = options;
@@ -39,8 +46,7 @@ export async function importCluster(kube: Kube, options: ImportOptions): Promise
   const around = await readSurroundings(session);
   const { discovery, kubernetesVersion, nodes } = around;
   const found = findProvider(registry, around, options.provider);
-  const samples = renderSamples(found.plugin).filter(isImported);
-  const harmless = harmlessIn(samples);
+  const { samples, harmless } = samplesOf(found.plugin);
   const strip = (object: KubeObject): Stripped => withoutSecrets(settingsIn(object), harmless);
   const [running, neighbours] = await Promise.all([
     readLive(session, discovery, samples),
