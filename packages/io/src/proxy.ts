@@ -22,8 +22,9 @@ export function portOf(url: URL): number {
   return Number(url.port) || ({ 'https:': 443, 'http:': 80 }[url.protocol] ?? 1080);
 }
 
-export function isLoopback(url: URL): boolean {
-  return ['localhost', '[::1]'].includes(url.hostname) || inRange(hostOf(url), '127.0.0.0/8');
+export function isLoopback({ hostname }: URL): boolean {
+  if (isIP(hostname) === 4) return hostname.startsWith('127.');
+  return ['localhost', '[::1]'].includes(hostname);
 }
 
 export function proxySetting(source: string, text: string): ProxySetting {

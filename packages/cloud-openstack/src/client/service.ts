@@ -1,6 +1,6 @@
 import type { CloudCall, SkippedWrite } from '@netloom/core/cloud';
 import type { JsonReply } from '@netloom/io/http';
-import { remembered } from '@netloom/io/memo';
+import { onceEach, remembered } from '@netloom/io/memo';
 import * as z from 'zod';
 import { ApiError, ifAbsent, isRefusal } from './errors.js';
 import type { Endpoint } from './identity/catalog.js';
@@ -71,7 +71,19 @@ export interface ServiceContext {
   readonly missing: () => Error;
 }
 
+type Page = Readonly<Record<string, unknown>>;
+
 const linksSchema = z.array(z.object({ rel: z.string(), href: z.string() })).nullish();
+const pageSchemas = new WeakMap<z.ZodType, (collection: string) => z.ZodType<Page>>();
+
+/** Zod compiles each new schema, which costs more than reading a page. */
+function pageSchemaOf({ collection, item }: Listing<unknown>): z.ZodType<Page> {
+  const schemaOf =
+    pageSchemas.get(item) ??
+    onceEach((key: string) => z.object({ [key]: z.array(item), [`${key}_links`]: linksSchema }));
+  pageSchemas.set(item, schemaOf);
+  return schemaOf(collection);
+}
 
 export function createService(type: ServiceType, context: ServiceContext): Service {
   const { session, send, dryRun } = context;
@@ -116,9 +128,9 @@ export function createService(type: ServiceType, context: ServiceContext): Servi
 
   // A next link can drop the filters or name an internal host, so only its marker is taken.
   async function* pages<T>(request: Listing<T>): AsyncGenerator<T[]> {
-    const { collection, item } = request;
+    const { collection } = request;
     const linksKey = `${collection}_links`;
-    const pageSchema = z.object({ [collection]: z.array(item), [linksKey]: linksSchema });
+    const pageSchema = pageSchemaOf(request);
     const markers = new Set<string>();
     for (let query = request.query; ;) {
       const exchange = prepare({ ...request, query });
