@@ -39,7 +39,7 @@ const TIMING = {
 };
 
 export const eventually = <T>(read: () => T) =>
-  expect.poll(read, { timeout: 30_000, interval: 20 });
+  expect.poll(read, { timeout: 30_000, interval: 50 });
 
 export interface NodeOptions {
   readonly nodeIp?: string;

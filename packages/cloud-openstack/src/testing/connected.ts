@@ -13,9 +13,10 @@ import {
   type StoredServer,
 } from '@netloom/openstack-sim';
 import { onTestFinished } from 'vitest';
-import { createClient, type Clock } from '../client/index.js';
+import { createClient, systemClock, type Clock } from '../client/index.js';
 import { loadConfig } from '../config/index.js';
 import { connect } from '../connect.js';
+import { openstack } from '../index.js';
 
 export interface TestClock extends Clock {
   advance(ms: number): void;
@@ -29,6 +30,13 @@ function testClock(): TestClock {
   const advance = (ms: number) => void (now += ms);
   return { now: () => now, advance, pauses, sleep: async (ms) => (pauses.push(ms), advance(ms)) };
 }
+
+/** For a controller, which keeps real time and polls meanwhile. Each pause is a tenth as long. */
+export const hurriedOpenstack: typeof openstack = {
+  ...openstack,
+  connect: (settings) =>
+    connect(settings, { ...systemClock, sleep: (ms, stop) => systemClock.sleep(ms / 10, stop) }),
+};
 
 export async function simulated(options: CloudOptions = {}) {
   const clock = testClock();

@@ -1,8 +1,7 @@
 // One Service, a real API server and a simulated cloud that can carry a create out late.
 import type { ControllerOptions } from '@netloom/cloud-controller';
 import { eventually, useCluster } from '@netloom/cloud-controller/testing';
-import { openstack } from '@netloom/cloud-openstack';
-import { simulated } from '@netloom/cloud-openstack/testing';
+import { hurriedOpenstack, simulated } from '@netloom/cloud-openstack/testing';
 import { valueAt } from '@netloom/core';
 import {
   gatewayError,
@@ -65,8 +64,8 @@ export async function startScene(
     made: () => ids().filter((id) => !before.includes(id)),
     start: (lostCreateWaitMs: number, { timing, ...options }: StartOptions = {}) =>
       world.start({
-        ...{ cloud: openstack, config, env: {}, loops: ['service'], ...options },
-        timing: { lostCreateWaitMs, sweepMs: 20, ...timing },
+        ...{ cloud: hurriedOpenstack, config, env: {}, loops: ['service'], ...options },
+        timing: { lostCreateWaitMs, sweepMs: 50, ...timing },
       }),
     add: (spec: object = {}, annotations: object = {}) =>
       kube.create(SERVICE, {
