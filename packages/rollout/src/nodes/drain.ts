@@ -1,4 +1,4 @@
-import { NetloomError, type KubeObject } from '@netloom/core';
+import { NetloomError, type ErrorCode, type KubeObject } from '@netloom/core';
 import { sleep } from '@netloom/io/abort';
 import { listed } from '@netloom/io/names';
 import { isKubeError } from '@netloom/kube';
@@ -35,7 +35,8 @@ export async function drainNode(
     if (left.length === 0) return undefined;
     return `these pods on ${node} have not ended: ${listed(left.map(nameOfPod))}`;
   };
-  if (pods.length > 0) await waitFor(drain, lingering, 'drain-timeout', deadline);
+  if (pods.length > 0)
+    await waitFor(drain, lingering, 'drain-timeout' satisfies ErrorCode, deadline);
   return pods;
 }
 
