@@ -1,7 +1,11 @@
-import { describe, expect, it } from 'vitest';
+import type { SourceFile } from 'typescript';
+import { afterAll, describe, expect, it } from 'vitest';
 import { typeErrors } from '../docs/testing/typecheck.js';
 import { comparison, readReport } from './testing/api-report.js';
-import { releases } from './testing/releases.js';
+import { asProgram, releases } from './testing/releases.js';
+
+const parsed = new Map<string, SourceFile | undefined>();
+afterAll(() => parsed.clear());
 
 /** The checks that fail, when each report's declarations are held against `current`. */
 function breaks(reports: readonly (ReturnType<typeof readReport> & { current: string })[]) {
@@ -10,7 +14,7 @@ function breaks(reports: readonly (ReturnType<typeof readReport> & { current: st
     language: 'ts',
     code: comparison(`./block-${at}.js`, current, exports),
   }));
-  const errors = typeErrors([...declarations, ...checks]).slice(reports.length);
+  const errors = typeErrors([...declarations, ...checks], parsed).slice(reports.length);
   return errors.flatMap((list, at) =>
     list.map((error) => {
       const check = checks[at]!.code.split('\n')[Number(/\d+/.exec(error)) - 1];
@@ -31,6 +35,15 @@ describe.each(releases)('the exports of $commit', ({ filesIn }) => {
   it('keep their types', () => {
     expect(breaks(reports.map((report) => ({ ...report, current: report.specifier })))).toEqual([]);
   });
+});
+
+// Not beside their runs, since the compiler has the packages loaded here.
+it.each(releases)('the programs in the manual of $commit compile', ({ filesIn }) => {
+  const sources = [...filesIn('programs'), ...filesIn('typed-programs')]
+    .map(asProgram)
+    .filter(({ language }) => language === 'ts');
+  const errors = typeErrors(sources, parsed);
+  expect(errors.flatMap((list, at) => list.map((e) => `${sources[at]!.name}, ${e}`))).toEqual([]);
 });
 
 it('the comparison finds a lost name, a lost key, a new demand and a changed result', () => {

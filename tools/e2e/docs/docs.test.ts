@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { ROOT, scratchFolder } from '../testing/cli.js';
 import { missingFrom } from './testing/excerpts.js';
 import { brokenLinks, findPages, readPage } from './testing/pages.js';
-import { runCode } from './testing/run.js';
+import { bundle, runProgram } from './testing/run.js';
 import { FILE_MARK } from './testing/steps.js';
 import { typeErrors } from './testing/typecheck.js';
 
@@ -31,8 +31,10 @@ beforeAll(async () => {
 });
 afterAll(() => plane?.stop());
 
-const run = (block: { language: string; code: string }) =>
-  runCode(block, { parent: scratch.path, kubeconfig: plane.kubeconfig });
+async function run(block: { language: string; code: string }) {
+  const [program] = await bundle([block], scratch.path);
+  return runProgram(program!, plane.kubeconfig);
+}
 
 describe('the docs', { timeout: 180_000 }, () => {
   it.each(pages)('%s has no broken link', (page) => {
@@ -65,8 +67,16 @@ describe('the docs', { timeout: 180_000 }, () => {
     );
   });
 
-  it.each(named(programs))('%s runs', async (_, block) => {
-    await expect(run(block)).resolves.toBeTypeOf('string');
+  describe('as programs', () => {
+    let bundled: string[];
+    beforeAll(async () => {
+      bundled = await bundle(programs, scratch.path);
+    });
+
+    it.each(named(programs))('%s runs', async (_, block) => {
+      const program = bundled[programs.indexOf(block)]!;
+      await expect(runProgram(program, plane.kubeconfig)).resolves.toBeTypeOf('string');
+    });
   });
 });
 

@@ -1,12 +1,12 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, mkdtemp, rename } from 'node:fs/promises';
+import { cp, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { devNull, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { run } from 'netloom/testing';
-import { afterAll, inject } from 'vitest';
+import { afterAll, inject, vi } from 'vitest';
 import { bundleCli } from './bundle.js';
 
 export const ROOT = join(import.meta.dirname, '../../..');
@@ -107,15 +107,17 @@ export function writeChannel(
 export async function buildCli(scratch: Scratch): Promise<string> {
   const built = join(inject('runFolder'), 'program');
   const own = join(scratch.path, 'program');
-  if (existsSync(built)) {
-    await cp(built, own, { recursive: true });
-  } else {
-    await bundleCli(own);
-    // A rename never shows half a program. It fails if another file has just done the same.
-    const copy = await mkdtemp(built);
-    await cp(own, copy, { recursive: true });
-    await rename(copy, built).catch(() => undefined);
+  // The first file to make the folder builds for all. It tells the others of a failure too.
+  const outcome = `${built}.outcome`;
+  if (await mkdir(built, { recursive: true })) {
+    const failure = await bundleCli(built).then(() => '', String);
+    await writeFile(`${outcome}.new`, failure);
+    await rename(`${outcome}.new`, outcome);
   }
+  await vi.waitUntil(() => existsSync(outcome), { timeout: 240_000, interval: 200 });
+  const failure = await readFile(outcome, 'utf8');
+  if (failure) throw new Error(failure);
+  await cp(built, own, { recursive: true });
   return join(own, 'dist/main.js');
 }
 

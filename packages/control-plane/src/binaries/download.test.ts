@@ -5,8 +5,8 @@ import https from 'node:https';
 import { connect, createServer as createSilentServer } from 'node:net';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
-import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
-import { startControlPlane } from '../index.js';
+import { selfSigned } from '@netloom/test-support';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { makeArchive } from '../testing/archive.js';
 import { firstLine, listen, runUser, temporaryDirectory } from '../testing/support.js';
 import { download } from './download.js';
@@ -77,19 +77,9 @@ it("rejects with the signal's reason when cancelled", async () => {
 });
 
 describe('a proxy', () => {
-  let tls: { cert: Buffer; key: Buffer };
-  beforeAll(async () => {
-    // Node cannot issue certificates, and the API server makes one for 127.0.0.1.
-    const { directory, stop } = await startControlPlane();
-    tls = {
-      cert: readFileSync(join(directory, 'apiserver.crt')),
-      key: readFileSync(join(directory, 'apiserver.key')),
-    };
-    await stop();
-  });
-
   it('in HTTPS_PROXY carries the download', async () => {
     const { bytes, sha512 } = await makeArchive();
+    const tls = await selfSigned('origin');
     const origin = await listen(https.createServer(tls, (_, response) => response.end(bytes)));
     const tunnels: unknown[] = [];
     const proxy = await listen(

@@ -11,3 +11,9 @@ export const releases = readdirSync(RELEASES_FOLDER).map((commit) => {
     readdirSync(join(folder, subfolder)).map((name) => ({ name, text: read(subfolder, name) }));
   return { commit, folder, read, filesIn };
 });
+
+export const asProgram = ({ name, text }: { name: string; text: string }) => ({
+  name,
+  language: name.slice(-2),
+  code: text,
+});

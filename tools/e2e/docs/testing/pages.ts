@@ -32,6 +32,9 @@ export function findPages(root: string): string[] {
   return [...list('.'), ...list('docs', true), ...readmes].filter((path) => path.endsWith('.md'));
 }
 
+/** Many links lead to the same page, and parsing is the slow part. */
+const tokensBySource = new Map<string, Token[]>();
+
 export function readPage(root: string, path: string): Page {
   const source = readFileSync(join(root, path), 'utf8');
   const blocks: Block[] = [];
@@ -39,7 +42,9 @@ export function readPage(root: string, path: string): Page {
   const anchors = new Set<string>();
   const slugger = new GithubSlugger();
   let cursor = 0;
-  void walkTokens(lexer(source), (token) => {
+  const tokens = tokensBySource.get(source) ?? lexer(source);
+  tokensBySource.set(source, tokens);
+  void walkTokens(tokens, (token) => {
     if (token.type === 'link' || token.type === 'image') links.push(token.href);
     if (token.type === 'heading') anchors.add(slugger.slug(plainText(token)));
     if (token.type === 'code' && token.lang) {

@@ -20,33 +20,47 @@ const rootedHost: Plugin = {
     ),
 };
 
-export interface RunOptions {
-  /** The block's own folder is made in this one. */
-  readonly parent: string;
-  readonly kubeconfig: string;
+interface Source {
+  readonly language: string;
+  readonly code: string;
 }
 
-/** Runs code as a process of its own. Resolves to its output, and rejects unless it exits with 0. */
-export async function runCode(
-  { language, code }: { language: string; code: string },
-  { parent, kubeconfig }: RunOptions,
-): Promise<string> {
-  const folder = addSampleFiles(mkdtempSync(join(parent, 'block-')));
-  const program = join(folder, 'block.mjs');
-  // Bundled from the sources, so that no build is needed and none that is stale can be used.
+/**
+ * Bundles from the packages' sources, so that no build is needed and none that is stale can be used.
+ * One pass serves all, since reading the packages is the slow part. Returns each one's program.
+ */
+export async function bundle(sources: readonly Source[], parent: string): Promise<string[]> {
+  const outdir = mkdtempSync(join(parent, 'programs-'));
+  const names = sources.map((_, at) => `block-${at}`);
+  const blocks: Plugin = {
+    name: 'blocks',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^block-\d+$/ }, ({ path }) => ({ path, namespace: 'docs' }));
+      bundler.onLoad({ filter: /./, namespace: 'docs' }, ({ path }) => {
+        const { language, code } = sources[names.indexOf(path)]!;
+        return { contents: code, loader: language === 'ts' ? 'ts' : 'js', resolveDir: ROOT };
+      });
+    },
+  };
   await build({
-    stdin: { contents: code, loader: language === 'ts' ? 'ts' : 'js', resolveDir: ROOT },
-    outfile: program,
+    entryPoints: names,
+    outdir,
+    outExtension: { '.js': '.mjs' },
     bundle: true,
+    splitting: true,
     platform: 'node',
     format: 'esm',
     tsconfig: join(ROOT, 'tsconfig.json'),
-    plugins: [rootedHost],
-    banner: {
-      js: "import { createRequire as bundleRequire } from 'node:module'; const require = bundleRequire(import.meta.url);",
-    },
+    plugins: [blocks, rootedHost],
+    banner: { js: 'const require = process.getBuiltinModule;' },
     logLevel: 'silent',
   });
+  return names.map((name) => join(outdir, `${name}.mjs`));
+}
+
+/** Runs it as a process of its own. Resolves to its output, and rejects unless it exits with 0. */
+export async function runProgram(program: string, kubeconfig: string): Promise<string> {
+  const folder = addSampleFiles(mkdtempSync(`${program}-`));
   // Nothing else is inherited: no credentials, no proxy and no home.
   const env = {
     HOME: folder,

@@ -5,8 +5,12 @@ import { ROOT } from '../../testing/cli.js';
 /**
  * Checks sources as modules in the repository's root, with its compiler options, and returns the
  * errors of each. One program serves them all, since loading the packages is the slow part.
+ * Calls that are given the same `parsed` load each file once.
  */
-export function typeErrors(sources: readonly { language: string; code: string }[]): string[][] {
+export function typeErrors(
+  sources: readonly { language: string; code: string }[],
+  parsed = new Map<string, ts.SourceFile | undefined>(),
+): string[][] {
   const { config } = ts.readConfigFile(join(ROOT, 'tsconfig.json'), ts.sys.readFile);
   const options: ts.CompilerOptions = {
     ...ts.parseJsonConfigFileContent({ ...config, files: [] }, ts.sys, ROOT).options,
@@ -22,6 +26,11 @@ export function typeErrors(sources: readonly { language: string; code: string }[
   host.fileExists = (path) => files.has(path) || ts.sys.fileExists(path);
   host.getCurrentDirectory = () => ROOT;
   host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeErrors;
+  const { getSourceFile } = host;
+  host.getSourceFile = (path, ...rest) => {
+    if (files.has(path) || !parsed.has(path)) parsed.set(path, getSourceFile(path, ...rest));
+    return parsed.get(path);
+  };
   const program = ts.createProgram([...files.keys()], options, host);
 
   return [...files.keys()].map((path) => {
