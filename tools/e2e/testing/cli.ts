@@ -128,7 +128,8 @@ export interface Started {
 
 /** Runs a built program as a process of its own. */
 export function startCli(entry: string, argv: readonly string[], cwd: string): Started {
-  const env = { ...process.env, KUBECONFIG: devNull };
+  // Extra certificates, which no test needs, would double the time that Node takes to start.
+  const env = { ...process.env, KUBECONFIG: devNull, NODE_EXTRA_CA_CERTS: undefined };
   const child = spawn(process.execPath, [entry, ...argv], { cwd, env });
   let stdout = '';
   let stderr = '';

@@ -1,4 +1,4 @@
-import { spawn, type ChildProcessByStdio } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import type { AddressInfo, Server, Socket } from 'node:net';
@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
 
 export function temporaryDirectory(): string {
@@ -37,17 +38,25 @@ export async function listen(server: Server): Promise<string> {
   return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+let userProgram: string | undefined;
+
 /** Runs `user.ts` in a process group of its own, as a shell runs a command. */
-export function runUser(
-  args: string[],
-  env: NodeJS.ProcessEnv,
-): ChildProcessByStdio<null, Readable, null> {
-  const child = spawn(process.execPath, ['--import', 'tsx', 'user.ts', ...args], {
-    cwd: import.meta.dirname,
+export function runUser(args: string[], env: NodeJS.ProcessEnv) {
+  // Bundled once, since a loader would take longer to start than the program to run.
+  userProgram ??= buildSync({
+    entryPoints: [join(import.meta.dirname, 'user.ts')],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    banner: { js: 'const require = process.getBuiltinModule;' },
+    write: false,
+  }).outputFiles[0]!.text;
+  const child = spawn(process.execPath, ['--input-type=module', '-', ...args], {
     detached: true,
     env,
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['pipe', 'pipe', 'inherit'],
   });
+  child.stdin.end(userProgram);
   onTestFinished(() => void child.kill('SIGKILL'));
   return child;
 }
