@@ -3,12 +3,14 @@ import { copyFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { startCloud } from '@netloom/openstack-sim';
+import { createCertificates } from '@netloom/test-support';
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import { run } from './run.js';
 import { logIn, rawRequest, servedUrl, servingFiles } from './testing/support.js';
 
 const cloud = await startCloud({ tls: true });
 afterAll(() => cloud.stop());
+const certificates = await createCertificates();
 
 const POLL_POLICY = { timeout: 30_000 };
 const tokenReview = (token: string, version = 'v1') => ({
@@ -17,8 +19,8 @@ const tokenReview = (token: string, version = 'v1') => ({
   spec: { token, audiences: ['vault'] },
 });
 
-async function launch(args: string[] = [], variables: NodeJS.ProcessEnv = {}) {
-  const files = await servingFiles();
+async function launch(args: string[] = [], variables: NodeJS.ProcessEnv = {}, reloadMs?: number) {
+  const files = await servingFiles(certificates);
   const stop = new AbortController();
   let output = '';
   const stream = { write: (text: string) => (output += text) };
@@ -27,7 +29,7 @@ async function launch(args: string[] = [], variables: NodeJS.ProcessEnv = {}) {
     KEYSTONE_CA_FILE: cloud.caFile,
     ...variables,
   };
-  const io = { env, stdout: stream, stderr: stream, signal: stop.signal, reloadMs: 20 };
+  const io = { env, stdout: stream, stderr: stream, signal: stop.signal, reloadMs };
   const exit = run([...files.flags, '--keystone-timeout=1m30s', ...args], io);
   onTestFinished(async () => {
     stop.abort();
@@ -155,7 +157,7 @@ it('turns away what is not a TokenReview', async () => {
 });
 
 it('takes up a renewed certificate, but not half of one', async () => {
-  const { post, files, output } = await launch();
+  const { post, files, output } = await launch([], {}, 20);
   const renewed = await servingFiles();
   onTestFinished(renewed.remove);
   await post(tokenReview(''));

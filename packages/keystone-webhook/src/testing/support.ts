@@ -12,10 +12,10 @@ export async function logIn({ ids, caFile }: TestCloud, body: object = passwordL
   return String(reply.headers['x-subject-token']);
 }
 
-/** A certificate for loopback under a new CA, and the flags that serve it on a free port. */
-export async function servingFiles() {
+/** A certificate for loopback (by default, under a new CA), and the flags that serve it on a free port. */
+export async function servingFiles(given?: Awaited<ReturnType<typeof createCertificates>>) {
   const folder = mkdtempSync(join(tmpdir(), 'netloom-keystone-webhook-'));
-  const { ca, server } = await createCertificates();
+  const { ca, server } = given ?? (await createCertificates());
   function write(name: string, content: string): string {
     writeFileSync(join(folder, name), content);
     return join(folder, name);
