@@ -37,7 +37,7 @@ export async function tunnelAgent(
   proxy: URL,
   options: http.AgentOptions & { readonly signal: AbortSignal },
 ): Promise<http.Agent> {
-  const { HttpsProxyAgent } = await import('./proxy-agent.js');
+  const { HttpsProxyAgent } = await import('./tls/proxy-agent.js');
   return new HttpsProxyAgent(proxy, { ...options, ...trustFor(proxy) });
 }
 

@@ -82,8 +82,8 @@ it("asks for a guard's objects once, before it parses the changed manifest", asy
   await cluster.apply(versionWith('1'));
   const changed = versionWith('2');
   const steps: string[] = [];
-  const get = cluster.kube.get;
-  const reads = vi.spyOn(cluster.kube, 'get').mockImplementation((address, options) => {
+  const get = cluster.direct.get;
+  const reads = vi.spyOn(cluster.direct, 'get').mockImplementation((address, options) => {
     if (address.name === 'steady') steps.push('read');
     return get(address, options);
   });
