@@ -50,8 +50,8 @@ export default defineConfig({
     maxWorkers: 2,
     sequence: { sequencer: SlowFirst },
     projects: [
-      sharingServers('main', '*', '**/*.{guest,install,kops,lab,migrations,sweep}.test.ts'),
-      sharingServers('sweeps', '*.sweep'),
+      sharingServers('main', '*', '**/*.{guest,install,kops,lab,migrations,slow}.test.ts'),
+      sharingServers('slow', '*.slow'),
       {
         extends: true,
         test: {

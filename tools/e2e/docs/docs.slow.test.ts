@@ -42,7 +42,7 @@ describe('the docs', { timeout: 180_000 }, () => {
   });
 
   it('use only the marks that exist', () => {
-    // guides.test.ts saves these, and runs commands on them.
+    // guides.slow.test.ts saves these, and runs commands on them.
     const files = blocks.filter(
       ({ place, mark }) => mark.startsWith(FILE_MARK) && /^(README|docs\/guides)/.test(place),
     );
