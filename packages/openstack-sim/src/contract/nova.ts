@@ -25,10 +25,8 @@ export function novaContract(cloud: TestCloud): void {
 
   beforeAll(async () => {
     [dotted, dashed] = await Promise.all([
-      bootServer(cloud, 'contract.a', {
-        zone: 'zone-b',
-        addresses: ['10.0.0.250', 'fd00:10::1:250'],
-      }),
+      // Neutron gives out addresses at random, so any that a test names may be taken.
+      bootServer(cloud, 'contract.a', { zone: 'zone-b' }),
       bootServer(cloud, 'Contract-a'),
     ]);
   });
@@ -41,11 +39,13 @@ export function novaContract(cloud: TestCloud): void {
       accessIPv6: '',
       metadata: {},
     });
+    const ports = await listPorts(cloud, `device_id=${dotted.id}`);
+    const [v4, v6] = ports[0]!.fixed_ips.map(({ ip_address }) => ip_address).sort();
     expect(dotted.addresses.cluster!.toSorted((a, b) => a.version - b.version)).toMatchObject([
-      { version: 4, addr: '10.0.0.250', 'OS-EXT-IPS:type': 'fixed' },
-      { version: 6, addr: 'fd00:10::1:250', 'OS-EXT-IPS:type': 'fixed' },
+      { version: 4, addr: v4, 'OS-EXT-IPS:type': 'fixed' },
+      { version: 6, addr: v6, 'OS-EXT-IPS:type': 'fixed' },
     ]);
-    expect(await listPorts(cloud, `device_id=${dotted.id}`)).toMatchObject([
+    expect(ports).toMatchObject([
       {
         status: 'ACTIVE',
         device_owner: 'compute:zone-b',
