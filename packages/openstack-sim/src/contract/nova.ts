@@ -26,7 +26,7 @@ export function novaContract(cloud: TestCloud): void {
   beforeAll(async () => {
     [dotted, dashed] = await Promise.all([
       // Neutron gives out addresses at random, so any that a test names may be taken.
-      bootServer(cloud, 'contract.a', { zone: 'zone-b' }),
+      bootServer(cloud, 'contract.a', { zone: 'zone-b', addresses: [] }),
       bootServer(cloud, 'Contract-a'),
     ]);
   });

@@ -7,7 +7,7 @@ export interface BootOptions {
   readonly zone?: string;
   /** The seeded `cluster` network by default. */
   readonly networkId?: string;
-  /** With these, the server has exactly those addresses, on a port that outlives it. */
+  /** With these, the server has a port that outlives it. If there are none, Neutron chooses. */
   readonly addresses?: readonly string[];
 }
 
