@@ -153,13 +153,10 @@ export const optionsSchema = z.lazy(() => {
       .default(9093)
       .describe("The port of those metrics, on Typha's nodes."),
 
-    crossSubnet: z
-      .boolean()
-      .optional()
-      .meta({
-        deprecated: true,
-        description: 'It has no effect: use ipipMode and awsSrcDstCheck.',
-      }),
+    crossSubnet: z.boolean().optional().meta({
+      deprecated: true,
+      description: 'It has no effect: use ipipMode and awsSrcDstCheck.',
+    }),
     majorVersion: z
       .string()
       .optional()
