@@ -1,24 +1,16 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { batchesOf } from './batches.js';
+import { batchSize } from './batches.js';
 
-it('takes each node once, in order, starts with the first size, and never more than doubles', () => {
-  const sizes = [fc.nat(300), fc.integer({ min: 1, max: 20 }), fc.boolean()] as const;
+it('goes beyond the first size only as far as twice what was verified, or a tenth of the nodes with a drain', () => {
+  const sizes = [fc.nat(300), fc.nat(300), fc.integer({ min: 1, max: 20 }), fc.boolean()] as const;
   fc.assert(
-    fc.property(...sizes, (total, first, drain) => {
-      const nodes = Array.from({ length: total }, (_, index) => `n${index}`);
-      const batches = batchesOf(nodes, total, { first, drain });
-      expect(batches.flat()).toEqual(nodes);
-      const limit = drain ? Math.max(first, total / 10) : Infinity;
-      for (const [index, { length }] of batches.entries())
-        expect(length).toBeLessThanOrEqual(
-          Math.min(limit, (batches[index - 1]?.length ?? first / 2) * 2),
-        );
+    fc.property(...sizes, (verified, total, first, drain) => {
+      const size = batchSize(verified, total, { first, drain });
+      expect(size).toBeGreaterThanOrEqual(first);
+      if (size > first) expect(size).toBeLessThanOrEqual(verified * 2);
+      if (size > first && drain) expect(size).toBeLessThanOrEqual(total / 10);
     }),
     { seed: 1 },
   );
-});
-
-it('reaches 1,000 nodes in ten batches', () => {
-  expect(batchesOf(Array(1000).fill('n'), 1000, { first: 1 })).toHaveLength(10);
 });

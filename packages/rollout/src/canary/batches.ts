@@ -7,16 +7,8 @@ export interface Pace {
 /** A drained batch takes no pods until it is verified, so it may be no more than this share of the nodes. */
 const DRAINED_SHARE = 0.1;
 
-/** Each batch is twice the one before it. `total` counts the nodes that are done already too. */
-export function batchesOf(
-  nodes: readonly string[],
-  total: number,
-  { first, drain }: Pace,
-): string[][] {
-  const largest = drain ? Math.max(first, Math.floor(total * DRAINED_SHARE)) : Infinity;
-  const batches: string[][] = [];
-  for (let start = 0, size = first; start < nodes.length; size = Math.min(size * 2, largest)) {
-    batches.push(nodes.slice(start, (start += size)));
-  }
-  return batches;
+/** Twice as many as the last batch has proved sound. `total` counts the nodes that are done already too. */
+export function batchSize(verified: number, total: number, { first, drain }: Pace): number {
+  const largest = drain ? Math.floor(total * DRAINED_SHARE) : Infinity;
+  return Math.max(first, Math.min(verified * 2, largest));
 }

@@ -2,27 +2,64 @@ import type { Kube } from '@netloom/kube';
 import { expect, test } from 'vitest';
 import { runCanary } from './canary.js';
 
-test('leaves out of its checks the nodes that an autoscaler has taken away', async () => {
-  const present = new Set(['a', 'b', 'c', 'd']);
+/** The nodes named in `doomed` leave the cluster when they get the new pod. */
+function start(outdated: string[], { first = 1, current = [] as string[], doomed = '' } = {}) {
+  const present = new Set([...outdated, ...current.filter((name) => name !== 'gone')]);
   const status = { conditions: [{ type: 'Ready', status: 'True' }] };
   const list = async () => [...present].map((name) => ({ metadata: { name }, status }));
   const verified: (readonly string[])[] = [];
-  await runCanary(
+  const replaced: string[] = [];
+  const warnings: string[] = [];
+  const done = runCanary(
     {
       kube: { list } as unknown as Kube,
       timeoutMs: 1,
-      first: 2,
+      first,
       verify: async (nodes) => void verified.push(nodes),
+      onWarning: ({ message }) => void warnings.push(message),
     },
     {
-      current: ['gone', 'a'],
-      outdated: ['b', 'c', 'd'],
+      current,
+      outdated,
       cordoned: [],
       maxUnavailable: 1,
-      replace: async (node) => void (node !== 'c' && present.delete(node)),
+      async replace(node) {
+        replaced.push(node);
+        if (doomed.includes(node)) present.delete(node);
+      },
       cordon: async () => undefined,
       uncordon: async () => undefined,
     },
   );
+  return { done, verified, replaced, warnings };
+}
+
+test('takes each of 1,000 nodes once, in ten batches', async () => {
+  const names = Array.from({ length: 1000 }, (_, index) => `n${1000 + index}`);
+  const { done, verified, replaced } = start(names);
+  await done;
+  expect(verified.map(({ length }) => length)).toEqual([1, 2, 4, 8, 16, 32, 64, 128, 256, 489]);
+  expect([replaced, verified.flat()]).toEqual([names, names]);
+});
+
+test('leaves out of its checks the nodes that an autoscaler has taken away', async () => {
+  const { done, verified } = start([...'bcd'], { first: 2, current: ['gone', 'a'], doomed: 'bd' });
+  await done;
   expect(verified).toEqual([['a'], ['c']]);
+});
+
+test('does not grow after a batch that it could not test', async () => {
+  const { done, verified, warnings } = start([...'abcdefgh'], { doomed: 'acd' });
+  await done;
+  expect(verified).toEqual([['b'], ['e'], ['f', 'g'], ['h']]);
+  expect(warnings).toEqual([expect.stringMatching(/^a left/), expect.stringMatching(/^c.*d left/)]);
+});
+
+test('stops if the change seems to cost every node that gets it', async () => {
+  const { done, replaced } = start([...'abcd'], { doomed: 'abcd' });
+  await expect(done).rejects.toMatchObject({
+    code: 'canary-failed',
+    message: expect.stringMatching(/stopped at b, with 2 of 4 nodes changed\.\nTwo batches/),
+  });
+  expect(replaced).toEqual(['a', 'b']);
 });

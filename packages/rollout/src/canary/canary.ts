@@ -8,7 +8,7 @@ import { adviceOn, isEvictable } from '../nodes/evictions.js';
 import { inTurn, namedIn, whySkipped } from '../nodes/facts.js';
 import { findObstacles } from '../nodes/obstacles.js';
 import { NODES, PODS } from '../nodes/resources.js';
-import { batchesOf, type Pace } from './batches.js';
+import { batchSize, type Pace } from './batches.js';
 
 export type CanaryNodes = Parameters<NonNullable<Verifier['canary']>>[0];
 
@@ -36,31 +36,44 @@ export async function checkDrains(run: Omit<CanaryRun, 'verify'>, plan: Plan): P
 
 /** Gives the nodes their new pods in growing batches, and verifies each batch before the next. */
 export async function runCanary(run: CanaryRun, nodes: CanaryNodes): Promise<void> {
-  const due = await chooseOrder(run, nodes);
+  let waiting = await chooseOrder(run, nodes);
   const done = [...nodes.current];
-  const batches = batchesOf(due, due.length + done.length, run);
-  if (done.length > 0 && due.length > 0) {
+  const total = waiting.length + done.length;
+  if (done.length > 0 && waiting.length > 0) {
     // The run that changed them may have been cut, or have stopped for them.
-    await verifyPresent(run, done, [due]);
+    await verifyPresent(run, done, [waiting]);
     for (const node of nodes.cordoned) if (done.includes(node)) await nodes.uncordon(node);
   }
-  for (const [index, planned] of batches.entries()) {
-    const batch = await stillThere(run, planned);
-    if (batch.length === 0) continue;
-    const waiting = batches.slice(index + 1).flat();
+  let verified: number | undefined;
+  while ((waiting = await stillThere(run, waiting)).length > 0) {
+    const batch = waiting.splice(0, batchSize(verified ?? 0, total, run));
     const touched = new Set<string>();
     try {
       await replaceBatch(run, nodes, batch, touched);
-      await verifyPresent(run, batch, [done, waiting]);
+      const wasLastLost = verified === 0;
+      verified = await verifyPresent(run, batch, [done, waiting]);
+      if (verified === 0) reportLost(run, batch, wasLastLost);
     } catch (error) {
       if (run.signal?.aborted) throw error;
       const spared = run.drain ? batch.filter((node) => !touched.has(node)) : [];
       await Promise.allSettled(spared.map(nodes.uncordon));
-      throw stoppedAt(error, batch, done.length + touched.size, due.length + nodes.current.length);
+      throw stoppedAt(error, batch, done.length + touched.size, total);
     }
     if (run.drain) await Promise.all(batch.map(nodes.uncordon));
     done.push(...batch);
   }
+}
+
+/** One may be an autoscaler's doing. Two suggest that the change breaks nodes, and a health check deletes them. */
+function reportLost(run: CanaryRun, batch: readonly string[], wasLastLost: boolean): void {
+  if (wasLastLost) {
+    const message = 'Two batches in a row were deleted before they could be tested.';
+    throw new NetloomError('canary-failed', message, {
+      hint: 'Find out what deletes these Nodes. If the change is not the cause, run the same command again.',
+    });
+  }
+  const message = `${listed(batch)} left the cluster before the test, so the next batch is as small as the first.`;
+  run.onWarning?.({ code: 'node-skipped', message });
 }
 
 async function chooseOrder(run: CanaryRun, { outdated, cordoned }: CanaryNodes): Promise<string[]> {
@@ -81,18 +94,21 @@ async function stillThere(
   { kube, signal }: CanaryRun,
   names: readonly string[],
 ): Promise<string[]> {
+  if (names.length === 0) return [];
   const nodes = await kube.list(NODES, { metadataOnly: true, signal });
   const present = new Set(nodes.map(({ metadata }) => metadata.name));
   return names.filter((name) => present.has(name));
 }
 
+/** Resolves with the number of nodes that were tested. */
 async function verifyPresent(
   run: CanaryRun,
   names: readonly string[],
   against: readonly (readonly string[])[],
-): Promise<void> {
+): Promise<number> {
   const present = await stillThere(run, names);
   if (present.length > 0) await run.verify(present, against);
+  return present.length;
 }
 
 async function replaceBatch(
