@@ -2,13 +2,13 @@ import type { CloudSettings } from '@netloom/core/cloud';
 import { SECRET_KEYS } from './cloud-conf/keys.js';
 import { readCloudConf, type Section } from './cloud-conf/read.js';
 import { standardFolders } from './login/clouds-files.js';
-import { cloudsLayer } from './login/clouds-yaml.js';
+import { cloudsLayer, type CloudsRequest } from './login/clouds-yaml.js';
 import { loadTls, toAuthUrl, toInterface } from './login/connection.js';
 import { toCredentials, type Missing } from './login/credentials.js';
-import { confLayer, envLayer, pick, variable } from './login/layers.js';
+import { confLayer, envLayer, keystoneClash, pick, variable } from './login/layers.js';
 import type { Environment, Layer } from './login/layers.js';
 import { toSections } from './cloud-conf/sections.js';
-import { Report, type Config, type Sections } from './model/index.js';
+import { Report, type Config, type Sections, type Setting } from './model/index.js';
 import {
   warnAboutConnection,
   warnAboutInTreeKeys,
@@ -83,9 +83,9 @@ async function loadLayers(
       cloud,
       folders,
       region: conf.get('region'),
-      fallbackRegion: variable(env, 'OS_REGION_NAME'),
     };
-    const yaml = await cloudsLayer(request, report);
+    const fallbackRegion = await regionVariable(env, conf, request);
+    const yaml = await cloudsLayer({ ...request, fallbackRegion }, report);
     if (conf.has('cloud')) warnAboutOverrides(conf, yaml, report);
     if (conf.has('auth-url') && !global.values['use-clouds'])
       warnAboutConnection(conf, yaml, report);
@@ -97,6 +97,17 @@ async function loadLayers(
   const variables = envLayer(env, layers, report);
   warnAboutVariables(layers, variables, env, report);
   return [...layers, variables];
+}
+
+/** Absent if it is another cloud's. The region may choose the Keystone, so only a trial can tell. */
+async function regionVariable(
+  env: Environment,
+  conf: Layer,
+  request: CloudsRequest,
+): Promise<Setting | undefined> {
+  const fallbackRegion = variable(env, 'OS_REGION_NAME');
+  const trial = fallbackRegion && (await cloudsLayer({ ...request, fallbackRegion }, new Report()));
+  return trial && keystoneClash(env, [conf, trial]) ? undefined : fallbackRegion;
 }
 
 /** Upstream ignores these keys too, so they are an error only if the login was in that Secret. */

@@ -56,6 +56,16 @@ it.each([
   expect(said(await load(WHOLE, { [name]: '30' }))).toEqual([`warning ${code} ${name}`]);
 });
 
+it.each([
+  ['user-domain-name=Corp', { name: 'Corp' }],
+  ['', { id: 'd' }],
+])('takes OS_DEFAULT_DOMAIN only if the files set no domain: %j', async (line, domain) => {
+  const { login } = await load(WHOLE.replace('domain-name=Default', line), {
+    OS_DEFAULT_DOMAIN: 'd',
+  });
+  expect(login).toMatchObject({ user: { domain }, scope: { project: { domain } } });
+});
+
 it('takes default_domain for each domain that is not set', async () => {
   const auth = 'auth_url: "https://a.example", username: u, password: p, project_name: t';
   expect(

@@ -1,5 +1,5 @@
 // Finds and parses clouds.yaml and its two companions.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseYaml, type YamlDocument } from '@netloom/core/cloud';
 import { readNamedFile, type Report, type Setting } from '../model/index.js';
@@ -16,7 +16,7 @@ export function findClouds(
   { file, folders }: { file?: Setting; folders: readonly string[] },
   report: Report,
 ): Setting | undefined {
-  if (file && existsSync(file.value)) return file;
+  if (file && !isAbsent(file.value)) return file;
   const found = findYaml('clouds', folders);
   if (file && found) {
     const message = `This file does not exist, so ${found.value} is read.`;
@@ -24,6 +24,15 @@ export function findClouds(
     report.warn(file, note, { login: true });
   }
   return found ?? file;
+}
+
+/** A file that cannot be looked at, as in a folder that is closed to us, may well exist. */
+function isAbsent(path: string): boolean {
+  try {
+    return !statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return false;
+  }
 }
 
 export function findYaml(stem: string, folders: readonly string[]): Setting | undefined {

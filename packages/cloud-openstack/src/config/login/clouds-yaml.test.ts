@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { standardFolders } from './clouds-files.js';
@@ -131,6 +132,17 @@ describe('regions', () => {
     expect(await withYaml(REGIONS, USE, { OS_REGION_NAME: '02' })).toMatchObject(second);
   });
 
+  it("are not chosen by another cloud's OS_REGION_NAME", async () => {
+    const withKeystone = (OS_AUTH_URL = ''): Promise<Outcome> =>
+      withYaml(REGIONS, USE, { OS_REGION_NAME: '02', OS_AUTH_URL });
+    const { config, login } = await withYaml(REGIONS);
+    expect(await withKeystone('https://other.example/v3')).toMatchObject({
+      config: { region: 'one', authUrl: config?.authUrl },
+      login,
+    });
+    expect(await withKeystone((await withKeystone()).config?.authUrl)).toMatchObject(second);
+  });
+
   it.each([
     ['[x, y]', '', 'x', ['upstream-ignores']],
     ['[x, y]', 'region=y', 'y', []],
@@ -145,6 +157,16 @@ describe('regions', () => {
     expect(config).toMatchObject({ region });
     expect(diagnostics.map(({ code }) => code)).toEqual(codes);
   });
+});
+
+it('reads no other file in place of a named one that it cannot look at', async () => {
+  const folder = folderWith({ 'clouds.yaml': ONE });
+  // Unlike a closed folder, a loop stops root too.
+  symlinkSync('loop', join(folder, 'loop'));
+  const { told } = await load(`${USE}clouds-file=${join(folder, 'loop/clouds.yaml')}`, {}, [
+    folder,
+  ]);
+  expect(told).toEqual(['error unreadable-file 3:13']);
 });
 
 it('looks where the OpenStack SDK looks', () => {

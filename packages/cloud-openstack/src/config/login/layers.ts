@@ -122,17 +122,34 @@ function fillDomains(layer: Map<GlobalKey, Setting>, fallback: Setting | undefin
   }
 }
 
+/** Both addresses, if the variables name another Keystone than the files do. */
+export function keystoneClash(
+  env: Environment,
+  files: readonly Layer[],
+): { ours: Setting; theirs: Setting } | undefined {
+  const [ours, theirs] = [pick(files, 'auth-url'), variable(env, 'OS_AUTH_URL')];
+  const root = ({ value }: Setting): string => value.trim().replace(/(\/v[\d.]+)?\/?$/, '');
+  return ours && theirs && root(ours) !== root(theirs) ? { ours, theirs } : undefined;
+}
+
 /** Empty if the variables are those of another cloud, whose secrets must not be sent to this one. */
 export function envLayer(env: Environment, above: readonly Layer[], report: Report): Layer {
-  const [ours, theirs] = [pick(above, 'auth-url'), variable(env, 'OS_AUTH_URL')];
-  const root = ({ value }: Setting): string => value.trim().replace(/(\/v[\d.]+)?\/?$/, '');
-  if (ours && theirs && root(ours) !== root(theirs)) {
-    report.warn(theirs, {
+  const clash = keystoneClash(env, above);
+  if (clash) {
+    report.warn(clash.theirs, {
       code: 'ignored-value',
-      message: `This differs from ${ours.field}, so the OS_* credentials are ignored.`,
+      message: `This differs from ${clash.ours.field}, so the OS_* credentials are ignored.`,
       hint: 'Unset the variables, or make the two agree.',
     });
     return new Map();
   }
-  return sdkLayer((name) => variable(env, `OS_${name.toUpperCase()}`), report);
+  // A stray OS_DEFAULT_DOMAIN must not move the project out of the domain that the files give its user.
+  const hasDomain = pick(above, 'user-domain-id', 'user-domain-name', 'domain-id', 'domain-name');
+  return sdkLayer(
+    (name) =>
+      name === 'default_domain' && hasDomain
+        ? undefined
+        : variable(env, `OS_${name.toUpperCase()}`),
+    report,
+  );
 }
