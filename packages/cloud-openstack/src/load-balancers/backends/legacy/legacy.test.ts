@@ -304,6 +304,18 @@ describe('LBaaS v1 alone', () => {
     expect([await world.ensure(service), world.layout()]).toEqual([service, before]);
   });
 
+  it("leaves disabled a monitor that also checks another's pool", async () => {
+    const world = await startLegacy('v1');
+    const service = await world.ensure(MONITORED);
+    const [shared] = world.rows('health_monitor');
+    const theirs = { id: 'theirs', name: '', health_monitors: [shared!.id] };
+    world.cloud.store.neutronLbaas.add({ ...world.rows('pool')[0]!, ...theirs });
+    const { delay } = shared!;
+    Object.assign(shared!, { admin_state_up: false, delay: 999 });
+    await world.ensure(service);
+    expect(world.rows('health_monitor')).toMatchObject([{ admin_state_up: false, delay }]);
+  });
+
   it("deletes no monitor of another's, even if Neutron ignores the filter for its own", async () => {
     const world = await startLegacy('v1');
     const service = await world.ensure(MONITORED);

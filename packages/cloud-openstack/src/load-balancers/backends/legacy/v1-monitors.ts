@@ -3,11 +3,15 @@
 import type { CloudCall } from '@netloom/core/cloud';
 import { isAbsent } from '../../../client/index.js';
 import type { Monitor } from '../../model/balancer.js';
-import type { V1Resources } from './v1-resources.js';
+import type { V1Monitor, V1Resources } from './v1-resources.js';
 
 const markOf = (poolId: string): string => `/netloom/v1/pools/${poolId}`;
 
-export function monitorFields({ delay, timeout, maxRetries }: Monitor): Record<string, number> {
+/** A monitor may check the pools of others too. */
+export const checksOnly = ({ pools }: V1Monitor, poolId: string): boolean =>
+  pools.every(({ pool_id }) => pool_id === poolId);
+
+function monitorFields({ delay, timeout, maxRetries }: Monitor): Record<string, number> {
   return { delay, timeout, max_retries: maxRetries };
 }
 
@@ -23,6 +27,18 @@ export async function addMonitor(
   await api.link(poolId, made?.id ?? 'new-monitor', call);
 }
 
+/** One that also checks another pool stays disabled if it is. */
+export async function updateMonitor(
+  api: V1Resources,
+  poolId: string,
+  { monitorId, monitor }: { monitorId: string; monitor: Monitor },
+  call: CloudCall,
+): Promise<void> {
+  const found = await api.monitors.find(monitorId, call);
+  const enabled = found && checksOnly(found, poolId) && { admin_state_up: true };
+  await api.monitors.update(monitorId, { ...monitorFields(monitor), ...enabled }, call);
+}
+
 /** One that also checks another pool is only unlinked. */
 export async function removeMonitor(
   api: V1Resources,
@@ -32,7 +48,7 @@ export async function removeMonitor(
 ): Promise<void> {
   const monitor = await api.monitors.find(id, call);
   if (!monitor) return;
-  const isOurs = monitor.pools.every(({ pool_id }) => pool_id === poolId);
+  const isOurs = checksOnly(monitor, poolId);
   // An adopted one has no mark yet.
   if (isOurs && monitor.type === 'TCP')
     await api.monitors.update(id, { url_path: markOf(poolId) }, call);

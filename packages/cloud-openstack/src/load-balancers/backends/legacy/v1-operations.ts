@@ -3,7 +3,7 @@ import type { DesiredBalancer, Member, PoolSettings } from '../../model/balancer
 import type { BalancerOperation } from '../../model/operations.js';
 import { fixedPort } from '../../spec/support.js';
 import { V1_CAPABILITIES } from './capabilities.js';
-import { addMonitor, deleteStrayMonitors, monitorFields, removeMonitor } from './v1-monitors.js';
+import { addMonitor, deleteStrayMonitors, removeMonitor, updateMonitor } from './v1-monitors.js';
 import type { V1Resources } from './v1-resources.js';
 
 const ENABLED = { admin_state_up: true };
@@ -48,11 +48,7 @@ export async function execute(
       await addMonitor(api, poolId, operation.monitor, call);
       break;
     case 'update-monitor':
-      await api.monitors.update(
-        operation.monitorId,
-        { ...monitorFields(operation.monitor), ...ENABLED },
-        call,
-      );
+      await updateMonitor(api, poolId, operation, call);
       break;
     case 'delete-monitor':
       await removeMonitor(api, poolId, operation.monitorId, call);

@@ -56,6 +56,7 @@ const monitorSchema = z.object({
   pools: z.array(z.object({ pool_id: z.string() })),
 });
 
+export type V1Monitor = z.infer<typeof monitorSchema>;
 export type V1Pool = z.infer<typeof poolSchema>;
 export type V1Vip = z.infer<typeof vipSchema>;
 
@@ -107,6 +108,7 @@ function underLb(neutron: Service): Service {
   return {
     ...neutron,
     list: (request) => neutron.list(moved(request)),
+    pages: (request) => neutron.pages(moved(request)),
     find: (request) => neutron.find(moved(request)),
     write: (request) => neutron.write(moved(request)),
   };

@@ -5,6 +5,7 @@ import { mapConcurrently, NEUTRON, type Client } from '../../../client/index.js'
 import type { Backend } from '../../model/backend.js';
 import type { FoundBalancer, FoundListener } from '../../model/balancer.js';
 import { V1_CAPABILITIES } from './capabilities.js';
+import { checksOnly } from './v1-monitors.js';
 import { execute } from './v1-operations.js';
 import { v1Resources, type V1Pool, type V1Resources, type V1Vip } from './v1-resources.js';
 
@@ -89,7 +90,7 @@ async function readListener(
       monitor: monitor && {
         id: monitor.id,
         name: '',
-        disabled: monitor.admin_state_up === false,
+        disabled: monitor.admin_state_up === false && checksOnly(monitor, pool.id),
         type: monitor.type,
         delay: monitor.delay,
         timeout: monitor.timeout,
