@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { create, inventory, type FloatingIp } from '@netloom/openstack-sim';
 import { describe, expect, it } from 'vitest';
+import { addressMark } from '../model/index.js';
 import { layout, SERVICE } from '../testing/life.js';
 import { idOf, INTERNAL, noting, sibling, start } from '../testing/services.js';
 
@@ -37,6 +38,16 @@ it.each([
     expect(store.floatingIps.size).toBe(left);
   },
 );
+
+it("takes no address from a guest for an owner that came back under 1.0.0, which tagged no guest's wish", async () => {
+  const { store, allocate, ensure } = await world();
+  const owner = await ensure();
+  const guest = await ensure(noting({ 'load-balancer-id': idOf(owner) }, sibling(1)));
+  const [inherited] = store.floatingIps.all();
+  inherited!.description = addressMark(guest);
+  await ensure({ ...(await ensure(owner)), loadBalancerIP: await allocate() });
+  expect(store.floatingIps.all()).toContainEqual(expect.objectContaining({ id: inherited!.id }));
+});
 
 describe('internal Services', () => {
   async function pair() {

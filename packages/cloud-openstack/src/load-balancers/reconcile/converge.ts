@@ -2,7 +2,7 @@ import type { BalancerNode } from '@netloom/core/cloud';
 import type { FloatingIp } from '../../network/index.js';
 import { planAdoption } from '../floating-ip/plan.js';
 import { attachedTo, findSupply } from '../floating-ip/read.js';
-import { addressMark, balancerError, holdMark } from '../model/index.js';
+import { addressMark, balancerError, holdMark, serviceMark } from '../model/index.js';
 import type {
   BalancerChange,
   Capabilities,
@@ -88,8 +88,12 @@ async function takeOver(
 ): Promise<FloatingIp | undefined> {
   const { service } = context;
   const { role, previousUids, neighbours } = ownershipOf(balancer, service);
-  // A guest that wants its address kept does not give it back.
-  const heirs = neighbours.filter((one) => !balancer.tags.includes(holdMark(one, 'keep')));
+  // A guest that wants its address kept does not give it back. Release 1.0.0 wrote no tag for that
+  // wish, so an owner that came back under it takes nothing.
+  const isComingBack = !balancer.tags.includes(serviceMark(service));
+  const heirs = neighbours.filter(
+    (one) => isComingBack && !balancer.tags.includes(holdMark(one, 'keep')),
+  );
   const adoption = seen && role === 'owner' ? planAdoption(service, balancer, seen, heirs) : [];
   await apply(context, adoption);
   for (const uid of previousUids) await reconcileGroups(context, noGroups({ ...service, uid }));
