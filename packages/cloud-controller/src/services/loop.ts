@@ -72,9 +72,9 @@ export async function runServices(
   }
 
   async function reconcile(key: string, pass: RunningReconcile): Promise<void> {
-    const isDue = dueForCheck.delete(key);
     reading.add(key);
     const service = await prepare(key).finally(() => reading.delete(key));
+    const isDue = dueForCheck.delete(key);
     if (!service) return;
     pass.uid = service.uid;
     if (wantsBalancer(service)) {
