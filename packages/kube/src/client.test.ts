@@ -263,8 +263,11 @@ describe('discovery', () => {
 
 describe('access', () => {
   it('reads the version and the time', async () => {
+    const before = Date.now();
     expect(await real.kube.version()).toMatch(/^v1\.\d+\./);
-    expect(Math.abs(real.kube.serverTime().getTime() - Date.now())).toBeLessThan(2000);
+    // The header is cut to the second.
+    expect(real.kube.serverTime().getTime()).toBeGreaterThan(before - 2000);
+    expect(real.kube.serverTime().getTime()).toBeLessThan(Date.now() + 1000);
   });
 
   it('impersonates', async () => {

@@ -81,11 +81,12 @@ describe('apply --canary', () => {
   });
 
   it.each([
-    ['broken', {}],
-    ['crashing', ON_DELETE],
-  ])('puts one node back from a %s pod, and restarts no other', async (fault, spec) => {
+    ['broken', {}, '60s'],
+    // This one waits its timeout out.
+    ['crashing', ON_DELETE, '8s'],
+  ])('puts one node back from a %s pod, and restarts no other', async (fault, spec, timeout) => {
     await install(spec);
-    const flags = ['-y', '--drain', '--atomic', '--timeout=3s'];
+    const flags = ['-y', '--drain', '--atomic', `--timeout=${timeout}`];
     const { error } = await json('apply', ...file(`app:${fault}`, spec), ...flags);
     expect(error).toMatchObject({
       code: 'rolled-back',

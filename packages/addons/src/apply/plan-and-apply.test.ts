@@ -1,5 +1,4 @@
-import { setTimeout } from 'node:timers/promises';
-import { expect, it, vi } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { planAndApply } from '../index.js';
 import { useCluster } from '../testing/cluster.js';
 import { channel, configMap } from '../testing/objects.js';
@@ -13,12 +12,15 @@ const running = async () => (await cluster.get(configMap('a')))?.data.value;
 it('plans and asks again when another apply writes first, however long the answer takes', async () => {
   const calls: string[] = [];
   const { plan, applied } = await planAndApply(cluster.kube, planOf('ours'), {
-    timeoutMs: 2000,
+    timeoutMs: 60_000,
     onPlan: ({ addons }) => void calls.push(addons[0]!.action),
     onReplan: () => calls.push('again'),
     async approve() {
-      if (calls.push('ask') === 2)
-        await Promise.all([cluster.apply(source('theirs')), setTimeout(2100)]);
+      if (calls.push('ask') !== 2) return true;
+      await cluster.apply(source('theirs'));
+      const now = performance.now.bind(performance);
+      const later = vi.spyOn(performance, 'now').mockImplementation(() => now() + 61_000);
+      onTestFinished(() => later.mockRestore());
       return true;
     },
   });

@@ -96,16 +96,20 @@ test('a here-document is masked to its end, and only if it goes to a secret', ()
   expect(maskText(script('/etc/motd', 'a\nb'))).toBe(script('/etc/motd', 'a\nb'));
 });
 
-// At this length, a quadratic search takes many seconds.
+// Eight times the text costs a quadratic search 64 times as much, on a machine of any speed.
 test.each([
   ...['a', 'aB', ' ', '\n', '-', '"', '\\', '@', ':', '://a:', 'eyJ', '-----BEGIN ', '@sha256:'],
   ...['pass=', 'pass="', 'pass: [', 'pass: true\n ', 'pass ', '--pass ', '<pass>', 'pass: a b '],
   ...['--pass --', 'value: a ', 'pass=$(', 'pass=true ', '"pass":"",', 'echo ', 'echo a|'],
   ...['<<a', '<<a\n', 'pass <<a\na\n', "identified by '"],
 ])('takes linear time over %j repeated', (unit) => {
-  const text = `@ ${unit.repeat(200_000 / unit.length)}`;
-  const start = process.cpuUsage();
-  maskText(text);
-  maskMessage(text);
-  expect(process.cpuUsage(start).user).toBeLessThan(3e6);
+  function cpuMs(length: number) {
+    const text = `@ ${unit.repeat(length / unit.length)}`;
+    const start = process.cpuUsage();
+    maskText(text);
+    maskMessage(text);
+    return process.cpuUsage(start).user / 1000;
+  }
+  const short = cpuMs(20_000);
+  expect(cpuMs(160_000)).toBeLessThan(16 * short + 1000);
 });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { constants, createSecureServer, type ServerHttp2Stream } from 'node:http2';
 import { createServer as createHttpsServer } from 'node:https';
-import { connect as connectTcp, createServer as createTcpServer, type Socket } from 'node:net';
+import { connect as connectTcp, createServer as createTcpServer, Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import { inspect } from 'node:util';
 import { Worker } from 'node:worker_threads';
@@ -101,17 +101,24 @@ describe('retries', () => {
 });
 
 describe('a wrong address', () => {
+  /** Counts attempts, which are what takes the time, since a busy machine stretches any clock. */
+  function dialsTo(port: number | string) {
+    const spy = vi.spyOn(Socket.prototype, 'connect');
+    onTestFinished(() => spy.mockRestore());
+    return () => spy.mock.calls.flat(2).filter((to) => Object(to).port === Number(port));
+  }
+
   it('fails quickly if nothing listens', async () => {
     const { url, stop } = await serveHttp2();
     stop();
     const kube = await clientFor({ server: url.replace('//', '//me:secret@') }, {}, { retry: {} });
-    const start = performance.now();
-    expect(await failureOf(kube.discover())).toMatchObject({
+    const dials = dialsTo(new URL(url).port);
+    expect(await failureOf(kube.version())).toMatchObject({
       code: 'kube-unreachable',
       message: `Cannot reach ${url}: connection refused`,
       status: undefined,
     });
-    expect(performance.now() - start).toBeLessThan(2000);
+    expect(dials()).toHaveLength(3);
   });
 
   // Linux drops what a full backlog cannot take, just as a firewall does.
@@ -134,9 +141,9 @@ describe('a wrong address', () => {
         await worker.terminate();
       });
       const kube = await clientFor({ server: `https://127.0.0.1:${port}` });
-      const start = performance.now();
+      const dials = dialsTo(port);
       expect((await failureOf(kube.version())).message).toContain('no connection within 2 s');
-      expect(performance.now() - start).toBeLessThan(4000);
+      expect(dials()).toHaveLength(1);
     },
   );
 

@@ -83,9 +83,9 @@ describe('the pod range', () => {
       addresses: { 4: `${prefix(at)}.7` },
     }));
     const podCIDRs = many.flatMap((node) => node.podCIDRs);
-    const start = performance.now();
+    const start = process.cpuUsage();
     const checks = checkRanges(many, running, new Map(), { podCIDRs });
-    expect(performance.now() - start).toBeLessThan(2000);
+    expect(process.cpuUsage(start).user).toBeLessThan(2e6);
     expect(new Set(checks.map(({ status }) => status))).toEqual(new Set(['ok']));
   });
 });
