@@ -77,7 +77,7 @@ describe('an adopted object gets back its values, labels and field managers', ()
 it('keeps the values of an adopted Secret out of the plan', async () => {
   await installBeside(secret('shared', { key: 'swordfish' }));
   await cluster.apply(release(secret('shared', { key: 'ours' })));
-  expect(JSON.stringify(await rollback())).not.toMatch(`swordfish|${btoa('swordfish')}`);
+  expect(JSON.stringify(await rollback())).not.toMatch(RegExp(`swordfish|${btoa('swordfish')}`));
   expect((await cluster.get(secret('shared'))).data).toEqual({ key: btoa('swordfish') });
 });
 

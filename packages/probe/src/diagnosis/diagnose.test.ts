@@ -130,11 +130,10 @@ describe('the findings', () => {
       { network: { traits: { ports } } },
     );
     expect(report.findings[0]?.hint).toContain('TCP 179 for routes and IP protocol 4 for data');
-    expect(
-      report.checks.filter(({ kind, from, to }) => /large|policy/.test(kind) && from !== to),
-    ).toSatisfy((checks: ProbeReport['checks']) =>
-      checks.every(({ status }) => status === 'skipped'),
+    const later = report.checks.filter(
+      ({ kind, from, to }) => /large|policy/.test(kind) && from !== to,
     );
+    expect(new Set(later.map(({ status }) => status))).toEqual(new Set(['skipped']));
   });
 
   it('give the value of an MTU option that counts the tunnel in', () => {

@@ -12,12 +12,13 @@ import {
 } from '@netloom/openstack-sim';
 import type { FloatingIp, SimulatedCloud } from '@netloom/openstack-sim';
 import { openstack } from '@netloom/cloud-openstack';
+import { hurriedOpenstack } from '@netloom/cloud-openstack/testing';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { nodeOf, PREFIX, useScene } from './testing/scene.js';
 import { cleanUpBesideOthers } from './testing/story.js';
 
 let cloud: SimulatedCloud, node: ReturnType<typeof nodeOf>;
-const scene = useScene(() => cloud);
+const scene = useScene(() => cloud, hurriedOpenstack);
 const { run, json, serve, vanish, world } = scene;
 beforeEach(async () => {
   cloud = await startCloud();
@@ -120,7 +121,11 @@ describe('list', () => {
     expect(await orphans()).toMatchObject([{ kind: 'route' }]);
     cloud.clearRequests();
     expect((await run(CLEAN)).stdout).toMatch(/Never deleted.*\n +route/);
-    await run(['cleanup', '--cluster-uid', await scene.clusterUid(), '--yes'], unreachable());
+    const byUid = ['cleanup', '--cluster-uid', await scene.clusterUid(), '--yes'];
+    expect(await run(byUid, unreachable())).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/Never deleted.*\n +route/),
+    });
     expect(writes()).toEqual([]);
   });
 
@@ -252,7 +257,10 @@ describe('cleanup', () => {
     await settled(cloud, id);
     await vanish('web');
     expect((await run(CLEAN)).code).toBe(0);
-    expect([await listenersOf(cloud, id), await addresses()]).toMatchObject([[{}], [{}]]);
+    expect([await listenersOf(cloud, id), await addresses()]).toMatchObject([
+      [{}],
+      [{ port_id: expect.any(String) }],
+    ]);
   });
 
   it('is blocked by a server that Neutron knows, and Nova does not list', async () => {
@@ -360,7 +368,8 @@ describe('cleanup', () => {
     await serve('web', nodeOf(await getServer(cloud, doomed.id)), { clusterUid });
     cloud.deleteServer(doomed.id);
     let runs = 0;
-    for (let code: number | null = 1; code !== 0 && runs < 10; runs++) {
+    let code: number | null = 1;
+    for (; code !== 0 && runs < 10; runs++) {
       const stop = new AbortController();
       cloud.inject({ method: 'DELETE', when: 'after', run: () => stop.abort() });
       ({ code } = await run(['cleanup', '--cluster-uid', clusterUid, '--yes'], {
@@ -368,6 +377,7 @@ describe('cleanup', () => {
       }));
       cloud.clearFaults();
     }
+    expect(code).toBe(0);
     expect(runs).toBeGreaterThan(3);
     expect(await inventory(cloud)).toEqual(before);
   });

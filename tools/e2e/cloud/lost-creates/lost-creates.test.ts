@@ -249,8 +249,8 @@ describe('after the wait', () => {
     await first.stop();
     const serving = scene.made();
     const { target, body } = scene.writes().find((one) => one.target.endsWith('/loadbalancers'))!;
-    // With these, one all but surely sorts before it.
-    for (let count = 0; count < 4; count++) await scene.cloud.member.octavia.post(target, body);
+    // IDs are random, so one of these sorts before it nine times in ten.
+    for (let count = 0; count < 9; count++) await scene.cloud.member.octavia.post(target, body);
     await world.kube.patch(SERVICE, { metadata: { annotations: { [ID]: null } } });
     await scene.start(SHORT);
     await eventually(scene.made).toEqual(serving);
@@ -273,6 +273,7 @@ describe('after the wait', () => {
 
       const dry = await scene.start(SHORT, { dryRun: () => undefined });
       await dry.untilLogged('Loop started');
+      // A dry run does not sweep, so there is no call to wait for: three periods pass instead.
       await new Promise((resolve) => setTimeout(resolve, SHORT));
       await dry.stop();
       expect(scene.made()).not.toEqual([]);

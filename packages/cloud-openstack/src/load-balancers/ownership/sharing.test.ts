@@ -175,7 +175,8 @@ describe('Services with one loadBalancerIP', () => {
     // As if the first result had not been stored.
     expect(await ensure(moving)).toEqual(moved);
     expect([portsOn(idOf(owner)), portsOn(idOf(moved))]).toEqual([[80], [8001]]);
-    expect(moved.ingress[0]!.ip).toBe(moving.loadBalancerIP ?? moved.ingress[0]!.ip);
+    expect(moved.ingress).toMatchObject([{ ip: moving.loadBalancerIP ?? expect.any(String) }]);
+    expect(moved.ingress).not.toEqual(owner.ingress);
     expect([store.loadBalancers.size, store.floatingIps.size]).toEqual([2, 2]);
   });
 

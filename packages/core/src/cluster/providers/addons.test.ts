@@ -47,7 +47,8 @@ it('builds each add-on that the file names, after the CNI and not as one', async
 });
 
 it('installs none for being loaded', () => {
-  expect(buildChannel(read(MESH), registry).entries.every(({ role }) => role === 'cni')).toBe(true);
+  const { entries } = buildChannel(read(MESH), registry);
+  expect(new Set(entries.map(({ role }) => role))).toEqual(new Set(['cni']));
 });
 
 it('runs its node builders, even with no CNI', () => {

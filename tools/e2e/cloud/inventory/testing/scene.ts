@@ -27,7 +27,7 @@ export function nodeOf({
   };
 }
 
-export function useScene(cloudOf: () => TestCloud) {
+export function useScene(cloudOf: () => TestCloud, plugin = openstack) {
   const world = useCluster();
   const scratch = scratchFolder();
   const confOf = (changes: ConfSections = {}) =>
@@ -86,7 +86,7 @@ export function useScene(cloudOf: () => TestCloud) {
         clientIPAffinity: false,
         ingress: [],
       };
-      const provider = await openstack.connect({ config: configOf(conf), env: {} });
+      const provider = await plugin.connect({ config: configOf(conf), env: {} });
       onTestFinished(() => provider.close());
       const result = await provider.loadBalancers!.ensure(service, [node]);
       if (made) {
