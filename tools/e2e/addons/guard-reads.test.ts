@@ -45,7 +45,8 @@ describe('custom resources', () => {
     expect((await succeed('plan', '-f', calico)).stderr).toMatch(
       /may not list felixconfigurations\.crd\.projectcalico\.org, so .* went unchecked/,
     );
-    for (const status of [404, 500]) {
+    // Unlike 500, 501 is not tried again for many seconds.
+    for (const status of [404, 501]) {
       fail(FELIX, status);
       const { code, stderr } = await netloom(['plan', '-f', calico]);
       expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('injected') });

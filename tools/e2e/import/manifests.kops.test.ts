@@ -6,7 +6,7 @@ import { afterEach, describe, expect, it, onTestFinished } from 'vitest';
 import { command } from '../testing/command.js';
 import { useImport } from './testing/adopt.js';
 
-const { cluster, scratch, adopt, succeed, json, clearFlannel } = useImport();
+const { cluster, scratch, imported, adopt, succeed, json, clearFlannel } = useImport();
 afterEach(clearFlannel);
 
 const upstream = (name: string) => readFileSync(testData('upstream-manifests', name), 'utf8');
@@ -38,9 +38,10 @@ const pool = (cidr: string, modes: object) =>
   createCalico('IPPool', 'default-ipv4-ippool', { cidr, natOutgoing: true, ...modes });
 
 async function adoptBriefly() {
+  const plan = await succeed('plan', '-f', (await imported()).file);
   const result = await adopt();
   expect(linesOf(result.text)).toBeLessThan(100);
-  expect(linesOf(result.plan)).toBeLessThanOrEqual(60);
+  expect(linesOf(plan.stdout)).toBeLessThanOrEqual(60);
   return result;
 }
 

@@ -7,12 +7,13 @@ import { eventually } from '@netloom/cloud-controller/testing';
 import { openstack } from '@netloom/cloud-openstack';
 import type { KubeObject } from '@netloom/core';
 import { getServer, startCloud, type SimulatedCloud } from '@netloom/openstack-sim';
+import { hurriedOpenstack } from '@netloom/cloud-openstack/testing';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { ROOT } from '../../testing/cli.js';
 import { nodeOf, PREFIX, serviceAt, useScene } from './testing/scene.js';
 
 let cloud: SimulatedCloud;
-const scene = useScene(() => cloud);
+const scene = useScene(() => cloud, hurriedOpenstack);
 const { world } = scene;
 beforeEach(async () => void (cloud = await startCloud()));
 afterEach(() => cloud.stop());

@@ -35,7 +35,6 @@ export function useImport() {
   async function adopt(...flags: string[]) {
     const before = await workloads();
     const result = await imported(...flags);
-    const plan = (await succeed('plan', '-f', result.file)).stdout;
     const applied = await json('apply', '-f', result.file, '--yes');
     expect(applied.error, result.text).toBeUndefined();
     expect(await workloads(), result.text).toEqual(before);
@@ -46,7 +45,7 @@ export function useImport() {
     expect(result.stderr).not.toContain('cannot express all');
     expect(applied.warnings.map(({ code }: Spec) => code)).not.toContain('option-overridden');
     await succeed('plan', '-f', result.file, '--detailed-exitcode');
-    return { ...result, plan };
+    return result;
   }
 
   /** Flannel's namespace is not emptied between tests. */
