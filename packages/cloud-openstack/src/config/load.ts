@@ -106,8 +106,13 @@ async function regionVariable(
   request: CloudsRequest,
 ): Promise<Setting | undefined> {
   const fallbackRegion = variable(env, 'OS_REGION_NAME');
-  const trial = fallbackRegion && (await cloudsLayer({ ...request, fallbackRegion }, new Report()));
-  return trial && keystoneClash(env, [conf, trial]) ? undefined : fallbackRegion;
+  const filesWith = async (region?: Setting): Promise<Layer[]> => [
+    conf,
+    await cloudsLayer({ ...request, fallbackRegion: region }, new Report()),
+  ];
+  if (!fallbackRegion || !keystoneClash(env, await filesWith())) return fallbackRegion;
+  const inRegion = await filesWith(fallbackRegion);
+  return pick(inRegion, 'auth-url') && !keystoneClash(env, inRegion) ? fallbackRegion : undefined;
 }
 
 /** Upstream ignores these keys too, so they are an error only if the login was in that Secret. */

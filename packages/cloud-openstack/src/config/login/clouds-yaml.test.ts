@@ -132,16 +132,21 @@ describe('regions', () => {
     expect(await withYaml(REGIONS, USE, { OS_REGION_NAME: '02' })).toMatchObject(second);
   });
 
-  it("are not chosen by another cloud's OS_REGION_NAME", async () => {
-    const withKeystone = (OS_AUTH_URL = ''): Promise<Outcome> =>
-      withYaml(REGIONS, USE, { OS_REGION_NAME: '02', OS_AUTH_URL });
-    const { config, login } = await withYaml(REGIONS);
-    expect(await withKeystone('https://other.example/v3')).toMatchObject({
-      config: { region: 'one', authUrl: config?.authUrl },
-      login,
-    });
-    expect(await withKeystone((await withKeystone()).config?.authUrl)).toMatchObject(second);
-  });
+  it.each([
+    ['02', 'other', 'one', 'one', true],
+    ['elsewhere', 'other', 'one', 'one', true],
+    ['02', '02.two', '02', '02.two', false],
+    ['02', 'one', '02', '02.two', true],
+  ])(
+    'with OS_REGION_NAME=%s beside the Keystone %s, are %s at %s',
+    async (OS_REGION_NAME, theirs, region, ours, warns) => {
+      const OS_AUTH_URL = `https://${theirs}.example/v3`;
+      expect(await withYaml(REGIONS, USE, { OS_REGION_NAME, OS_AUTH_URL })).toMatchObject({
+        config: { region, authUrl: `https://${ours}.example/v3` },
+        told: warns ? [expect.stringContaining('ignored-value')] : [],
+      });
+    },
+  );
 
   it.each([
     ['[x, y]', '', 'x', ['upstream-ignores']],

@@ -9,9 +9,8 @@ import type {
   Scope,
   Setting,
 } from '../model/index.js';
-import { pick, type Layer } from './layers.js';
+import { pick, USER_DOMAIN, type Layer } from './layers.js';
 
-const USER_DOMAIN = ['user-domain-id', 'user-domain-name', 'domain-id', 'domain-name'] as const;
 const PROJECT_DOMAIN = [
   'tenant-domain-id',
   'tenant-domain-name',

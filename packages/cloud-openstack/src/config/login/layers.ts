@@ -40,6 +40,13 @@ export const CONNECTION_NAMES = new Map<string, GlobalKey>([
   ['key', 'key-file'],
 ]);
 
+export const USER_DOMAIN = [
+  'user-domain-id',
+  'user-domain-name',
+  'domain-id',
+  'domain-name',
+] as const;
+
 const SECRET_OF_AUTH_TYPE = new Map<string, GlobalKey>([
   ['password', 'password'],
   ['token', 'token'],
@@ -144,7 +151,7 @@ export function envLayer(env: Environment, above: readonly Layer[], report: Repo
     return new Map();
   }
   // A stray OS_DEFAULT_DOMAIN must not move the project out of the domain that the files give its user.
-  const hasDomain = pick(above, 'user-domain-id', 'user-domain-name', 'domain-id', 'domain-name');
+  const hasDomain = pick(above, ...USER_DOMAIN);
   return sdkLayer(
     (name) =>
       name === 'default_domain' && hasDomain
