@@ -1,9 +1,13 @@
+import { NetloomError } from '@netloom/core';
 import type { Kube } from '@netloom/kube';
 import { expect, test } from 'vitest';
 import { runCanary } from './canary.js';
 
-/** The nodes named in `doomed` leave the cluster when they get the new pod. */
-function start(outdated: string[], { first = 1, current = [] as string[], doomed = '' } = {}) {
+/** The nodes in `doomed` leave the cluster when they get the new pod, and those in `late` as their test starts. */
+function start(
+  outdated: string[],
+  { first = 1, current = [] as string[], doomed = '', late = '' } = {},
+) {
   const present = new Set([...outdated, ...current.filter((name) => name !== 'gone')]);
   const status = { conditions: [{ type: 'Ready', status: 'True' }] };
   const list = async () => [...present].map((name) => ({ metadata: { name }, status }));
@@ -15,7 +19,11 @@ function start(outdated: string[], { first = 1, current = [] as string[], doomed
       kube: { list } as unknown as Kube,
       timeoutMs: 1,
       first,
-      verify: async (nodes) => void verified.push(nodes),
+      async verify(nodes) {
+        if (nodes.some((node) => late.includes(node) && present.delete(node)))
+          throw new NetloomError('unknown-node', 'The cluster has no such Node.');
+        verified.push(nodes);
+      },
       onWarning: ({ message }) => void warnings.push(message),
     },
     {
@@ -43,9 +51,16 @@ test('takes each of 1,000 nodes once, in ten batches', async () => {
 });
 
 test('leaves out of its checks the nodes that an autoscaler has taken away', async () => {
-  const { done, verified } = start([...'bcd'], { first: 2, current: ['gone', 'a'], doomed: 'bd' });
+  const { done, verified } = start([...'bcd'], { first: 2, current: ['gone', 'a'], doomed: 'b' });
   await done;
-  expect(verified).toEqual([['a'], ['c']]);
+  expect(verified).toEqual([['a'], ['c'], ['d']]);
+});
+
+test('passes over a Node that goes as its test starts, and names it', async () => {
+  const { done, verified, warnings } = start([...'abcd'], { first: 3, late: 'b' });
+  await done;
+  expect(verified).toEqual([['a', 'c'], ['d']]);
+  expect(warnings).toEqual([expect.stringMatching(/^b left/)]);
 });
 
 test('does not grow after a batch that it could not test', async () => {
@@ -55,11 +70,17 @@ test('does not grow after a batch that it could not test', async () => {
   expect(warnings).toEqual([expect.stringMatching(/^a left/), expect.stringMatching(/^c.*d left/)]);
 });
 
-test('stops if the change seems to cost every node that gets it', async () => {
-  const { done, replaced } = start([...'abcd'], { doomed: 'abcd' });
-  await expect(done).rejects.toMatchObject({
-    code: 'canary-failed',
-    message: expect.stringMatching(/stopped at b, with 2 of 4 nodes changed\.\nTwo batches/),
-  });
-  expect(replaced).toEqual(['a', 'b']);
-});
+test.each([
+  ['every node', 1, 'abcdef', /stopped at b, with 2 of 6 nodes changed/, 'ab'],
+  ['every other node', 2, 'ace', /stopped at c.*d, with 4 of 6 nodes changed/, 'abcd'],
+])(
+  'stops if the change seems to cost %s that gets it',
+  async (_, first, doomed, where, changed) => {
+    const { done, replaced } = start([...'abcdef'], { first, doomed });
+    await expect(done).rejects.toMatchObject({
+      code: 'canary-failed',
+      message: expect.stringMatching(RegExp(`${where.source}\\.\nIn two batches`)),
+    });
+    expect(replaced).toEqual([...changed]);
+  },
+);

@@ -44,15 +44,18 @@ export async function runCanary(run: CanaryRun, nodes: CanaryNodes): Promise<voi
     await verifyPresent(run, done, [waiting]);
     for (const node of nodes.cordoned) if (done.includes(node)) await nodes.uncordon(node);
   }
-  let verified: number | undefined;
+  let verified: readonly string[] = [];
+  let wasLastLost = false;
   while ((waiting = await stillThere(run, waiting)).length > 0) {
-    const batch = waiting.splice(0, batchSize(verified ?? 0, total, run));
+    const batch = waiting.splice(0, batchSize(verified.length, total, run));
     const touched = new Set<string>();
     try {
       await replaceBatch(run, nodes, batch, touched);
-      const wasLastLost = verified === 0;
       verified = await verifyPresent(run, batch, [done, waiting]);
-      if (verified === 0) reportLost(run, batch, wasLastLost);
+      warnOfDeleted(run, batch, verified);
+      const isLost = verified.length * 2 <= batch.length;
+      if (isLost && wasLastLost) throw twoBatchesLost();
+      wasLastLost = isLost;
     } catch (error) {
       if (run.signal?.aborted) throw error;
       const spared = run.drain ? batch.filter((node) => !touched.has(node)) : [];
@@ -64,16 +67,24 @@ export async function runCanary(run: CanaryRun, nodes: CanaryNodes): Promise<voi
   }
 }
 
-/** One may be an autoscaler's doing. Two suggest that the change breaks nodes, and a health check deletes them. */
-function reportLost(run: CanaryRun, batch: readonly string[], wasLastLost: boolean): void {
-  if (wasLastLost) {
-    const message = 'Two batches in a row were deleted before they could be tested.';
-    throw new NetloomError('canary-failed', message, {
-      hint: 'Find out what deletes these Nodes. If the change is not the cause, run the same command again.',
-    });
-  }
-  const message = `${listed(batch)} left the cluster before the test, so the next batch is as small as the first.`;
+function warnOfDeleted(
+  run: CanaryRun,
+  batch: readonly string[],
+  verified: readonly string[],
+): void {
+  const deleted = batch.filter((node) => !verified.includes(node));
+  if (deleted.length === 0) return;
+  const message = `${listed(deleted)} left the cluster with the new pods, before they could be tested.`;
   run.onWarning?.({ code: 'node-skipped', message });
+}
+
+/** One may be an autoscaler's doing. Two suggest that the change breaks nodes, and a health check deletes them. */
+function twoBatchesLost(): NetloomError {
+  const message =
+    'In two batches in a row, at least half of the Nodes were deleted before the test.';
+  return new NetloomError('canary-failed', message, {
+    hint: 'Find out what deletes these Nodes. If the change is not the cause, run the same command again.',
+  });
 }
 
 async function chooseOrder(run: CanaryRun, { outdated, cordoned }: CanaryNodes): Promise<string[]> {
@@ -100,15 +111,23 @@ async function stillThere(
   return names.filter((name) => present.has(name));
 }
 
-/** Resolves with the number of nodes that were tested. */
+/** Resolves with the nodes that were tested. */
 async function verifyPresent(
   run: CanaryRun,
   names: readonly string[],
   against: readonly (readonly string[])[],
-): Promise<number> {
+): Promise<string[]> {
   const present = await stillThere(run, names);
-  if (present.length > 0) await run.verify(present, against);
-  return present.length;
+  try {
+    if (present.length > 0) await run.verify(present, against);
+    return present;
+  } catch (error) {
+    // The test waits for the kubelets first, and a Node may go meanwhile.
+    if (!isNetloomError(error) || error.code !== 'unknown-node') throw error;
+    const left = await stillThere(run, present);
+    if (left.length === present.length) throw error;
+    return verifyPresent(run, left, against);
+  }
 }
 
 async function replaceBatch(
