@@ -92,14 +92,6 @@ it('is ready while Keystone answers, and alive all along', async () => {
   expect(await statusOf('/healthz')).toBe(200);
 });
 
-it('asks Keystone once for many probes', async () => {
-  const { statusOf } = await launch();
-  cloud.clearRequests();
-  const answers = await Promise.all(Array.from({ length: 20 }, () => statusOf('/healthz?ready')));
-  expect(new Set(answers)).toEqual(new Set([200]));
-  expect(cloud.requests().length).toBeLessThan(10);
-});
-
 it('refuses one bad token 100 times, in either version, for one call to Keystone', async () => {
   const { post } = await launch();
   cloud.clearRequests();

@@ -24,10 +24,8 @@ test.each([
 });
 
 test('files that share an allowance add up', async () => {
-  const parse = (
-    (allowance) => () =>
-      parseYaml('a', `[${'a,'.repeat(60)}]`, { allowance })
-  )(createAllowance('a test', 100));
+  const allowance = createAllowance('a test', 100);
+  const parse = () => parseYaml('a', `[${'a,'.repeat(60)}]`, { allowance });
   expect(parse()).toHaveLength(1);
   expect(await said(parse)).toContain('more than 100');
 });

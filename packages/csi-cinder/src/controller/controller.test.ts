@@ -3,13 +3,11 @@ import { startCloud } from '@netloom/openstack-sim';
 import { afterAll, expect, it, onTestFinished } from 'vitest';
 import { BLOCK, FILESYSTEM, GIB, type Method, type Request } from '../testing/client.js';
 import { startDriver } from '../testing/start.js';
+import { inZone } from '../testing/upstream-cases.js';
 
 const cloud = await startCloud({ cinderPageSize: 2, cinderBusyLooks: 0 });
 const driver = await startDriver(cloud.cloudConf());
 const { call } = driver;
-const inZone = (zone?: string) => ({
-  segments: { 'topology.cinder.csi.openstack.org/zone': zone },
-});
 const shared = { mode: 'MULTI_NODE_MULTI_WRITER' };
 
 afterAll(async () => {

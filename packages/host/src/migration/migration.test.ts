@@ -20,9 +20,11 @@ test("both providers' set-up stays, until one is taken back or the other is alon
   const apply = async (tasks: BuiltTask[], keep?: Keep) =>
     applyTo(box.machine, await planTasks(box.machine, tasks, { keep }));
   const present = () =>
-    ['old', 'new'].filter(
-      (name) => box.has(`/etc/${name}`) && box.has(`/etc/systemd/system/${name}.service`),
-    );
+    ['old', 'new'].filter((name) => {
+      const hasFile = box.has(`/etc/${name}`);
+      expect(box.has(`/etc/systemd/system/${name}.service`), name).toBe(hasFile);
+      return hasFile;
+    });
 
   await apply(tasksOf('old'));
   await apply(tasksOf('new'), {});
@@ -36,6 +38,7 @@ test("both providers' set-up stays, until one is taken back or the other is alon
   expect(present()).toEqual(['old']);
   await apply(tasksOf('new'));
   expect(present()).toEqual(['new']);
+  expect(box.read('/etc/sysctl.d/99-netloom.conf')).not.toContain('net.old');
 });
 
 test('a node is switched on, off and for good, and each step can be repeated', () => {
