@@ -12,6 +12,7 @@ export type ErrorCode =
   | 'agent-version'
   | 'api-unavailable'
   | 'ca-needed'
+  | 'canary-failed'
   | 'canary-forbidden'
   | 'changed-meanwhile'
   | 'channel-too-large'
