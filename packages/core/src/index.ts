@@ -1,5 +1,5 @@
 // The public API. `entries/` picks from it what each kind of plugin needs.
-export { cidrContains, ipFamily } from './base/cidr.js';
+export { cidrContains, cidrsOverlap, ipFamily } from './base/cidr.js';
 export type { ErrorCode } from './base/error-codes.js';
 export type { Diagnostic, Finding, SourceFile, SourceLocation } from './base/errors.js';
 export { isNetloomError, messageOf, NetloomError } from './base/errors.js';

@@ -1,4 +1,11 @@
-import { cidrContains, ipFamily, valueAt, type Cluster, type KubeObject } from '@netloom/core';
+import {
+  cidrContains,
+  cidrsOverlap,
+  ipFamily,
+  valueAt,
+  type Cluster,
+  type KubeObject,
+} from '@netloom/core';
 import { danger, warning, type PlanIssue } from '../model/issues.js';
 
 /** The one that the API server makes from its `--service-cluster-ip-range`. */
@@ -11,8 +18,6 @@ export interface ServiceRangeUse {
   /** Whether the provider's objects are given this range. */
   isToldOf(range: string): Promise<boolean>;
 }
-
-const overlaps = (a: string, b: string): boolean => cidrContains(a, b) || cidrContains(b, a);
 
 /** Holds the file's ranges against the cluster's ServiceCIDR objects. */
 export async function checkServiceRanges(
@@ -36,7 +41,7 @@ export async function checkServiceRanges(
   // An overlap that the file itself shows has had its warning.
   const issues = live.flatMap(({ name, range }) =>
     podCIDRs
-      .filter((pods) => overlaps(pods, range) && !isStated(range))
+      .filter((pods) => cidrsOverlap(pods, range) && !isStated(range))
       .map((pods) => {
         const message = `The pod range ${pods} overlaps the cluster's ServiceCIDR ${name} (${range}), so a pod could get a Service's address. Choose another podCIDR.`;
         return issue(true, 'pods-overlap-service-cidr', message);

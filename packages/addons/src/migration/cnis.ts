@@ -1,5 +1,5 @@
 // Whether two CNIs can run at once. All that it knows of either comes from its plugin.
-import { cidrContains, clusterFromSettings, ipFamily } from '@netloom/core';
+import { cidrsOverlap, clusterFromSettings, ipFamily } from '@netloom/core';
 import type { CniPlugin, CniTraits, PortRule, Registry } from '@netloom/core';
 import type { Channel } from '@netloom/core';
 import type { DesiredAddon } from '../model/desired.js';
@@ -96,9 +96,7 @@ function rangeConflicts(old: Cni, next: Cni): Notice[] {
     const message = `The pod ranges ${before} and ${after} are of different IP families, so some pods could not reach others. Keep the families for the migration.`;
     return conflict('families-differ', message);
   }
-  const overlaps = old.podCIDRs.some((a) =>
-    next.podCIDRs.some((b) => cidrContains(a, b) || cidrContains(b, a)),
-  );
+  const overlaps = old.podCIDRs.some((a) => next.podCIDRs.some((b) => cidrsOverlap(a, b)));
   const message = `The pod range ${after} overlaps ${before}, which ${old.provider} uses. Give the new file a podCIDR that nothing uses yet.`;
   return overlaps ? conflict('ranges-overlap', message) : [];
 }

@@ -1,4 +1,4 @@
-import { cidrContains, ipFamily } from '@netloom/core/cloud';
+import { ipFamily } from '@netloom/core/cloud';
 import ipaddr from 'ipaddr.js';
 
 /** The first and last address of a range. IPv6 lies above all of IPv4, so the two never meet. */
@@ -20,8 +20,6 @@ export function spansOf(ranges: readonly string[]): Span[] {
     return [[first, first + size - 1n]];
   });
 }
-
-export const overlaps = (a: string, b: string): boolean => cidrContains(a, b) || cidrContains(b, a);
 
 /** Tells whether these spans, together, hold every address of another. */
 export function coverOf(spans: readonly Span[]): (span: Span) => boolean {

@@ -1,4 +1,4 @@
-import { cidrContains, type ClusterFacts, type Finding } from '@netloom/core/plugin';
+import { cidrsOverlap, type ClusterFacts, type Finding } from '@netloom/core/plugin';
 import { poolRange } from '../options/families.js';
 
 const FAMILIES = [
@@ -27,7 +27,7 @@ export function* rangesMakePools(cluster: ClusterFacts): Iterable<Finding> {
         `${start} is smaller than one node's block, a /${blockPrefix}.`,
         'Widen podCIDR.',
       );
-    if (cidrContains(range, linkLocal) || cidrContains(linkLocal, range))
+    if (cidrsOverlap(range, linkLocal))
       yield refuse(
         `${start} overlaps the link-local range ${linkLocal}.`,
         'Choose another podCIDR.',

@@ -1,5 +1,6 @@
 import {
   cidrContains,
+  cidrsOverlap,
   ipFamily,
   valueAt,
   type ClusterFacts,
@@ -20,8 +21,6 @@ import type { Refusal } from './refusal.js';
 const FAMILIES = [4, 6] as const;
 /** Two addresses of a node's range are never used, and the agent takes two, so a /30 has none for pods. */
 const LEAST_HOST_BITS = 3;
-
-const overlap = (a: string, b: string): boolean => cidrContains(a, b) || cidrContains(b, a);
 
 /** The operator's checks of its pools. Without it no node gets a range, and every agent waits. */
 export function poolChecks(network: Network): Refusal[] {
@@ -57,7 +56,7 @@ function checksOf(network: Network, family: Family): Refusal[] {
   const mask = Number(network.text(maskKey(family), family === 4 ? '24' : '112'));
   const longest = (family === 4 ? 32 : 128) - LEAST_HOST_BITS;
   const clash = pools.find((range, index) =>
-    pools.slice(0, index).some((one) => overlap(one, range)),
+    pools.slice(0, index).some((one) => cidrsOverlap(one, range)),
   );
   const small = pools.find((range) => prefixOf(range) > mask);
   const wide = family === 6 && pools.find((range) => mask - prefixOf(range) > MOST_IPV6_NODE_BITS);
@@ -107,7 +106,7 @@ export function* poolsFitCluster(
     const native = network.text(`ipv${family}-native-routing-cidr`, '');
     const stated = poolsOf(network, family).filter((range) => options[option]?.includes(range));
     for (const range of stated.filter((one) => !cluster.podCIDRs.includes(one))) {
-      const taken = [...cluster.serviceCIDRs, ...nodes].find((other) => overlap(range, other));
+      const taken = [...cluster.serviceCIDRs, ...nodes].find((other) => cidrsOverlap(range, other));
       const finding = { severity: 'error', code: 'cilium-pod-range', path: [option] } as const;
       if (taken) {
         const message = `The pool ${range} overlaps ${taken}, which ${nodes.includes(taken) ? 'nodes' : 'Services'} use.`;

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   cidrContains,
+  cidrsOverlap,
   contains,
   formatAddress,
   formatCidr,
@@ -59,6 +60,16 @@ test('two halves fill their range and do not overlap', () => {
     }),
     seeded,
   );
+});
+
+test.each([
+  ['10.0.0.0/8', '10.1.0.0/16', true],
+  ['10.0.0.0/8', '10.255.255.255', true],
+  ['10.0.0.0/9', '10.128.0.0/9', false],
+  ['::/0', '10.0.0.0/8', false],
+  ['10.0.0.0/33', '10.0.0.0/8', false],
+])('whether %s and %s overlap is %s, in either order', (one, other, expected) => {
+  expect([cidrsOverlap(one, other), cidrsOverlap(other, one)]).toEqual([expected, expected]);
 });
 
 test('families never contain each other', () => {

@@ -17,6 +17,11 @@ export function cidrContains(outer: string, inner: string): boolean {
   return a !== undefined && b !== undefined && contains(a, b);
 }
 
+/** Whether the two, each a range or one address, share an address. False if either is malformed. */
+export function cidrsOverlap(one: string, other: string): boolean {
+  return cidrContains(one, other) || cidrContains(other, one);
+}
+
 /** Undefined for text that is neither an address nor a range. */
 export function ipFamily(addressOrCidr: string): 4 | 6 | undefined {
   return (parseCidr(addressOrCidr) ?? parseAddress(addressOrCidr))?.family;

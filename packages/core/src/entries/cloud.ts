@@ -31,7 +31,7 @@ export type { SourceFile, YamlDocument } from '../index.js';
 
 // Add-ons, which are written like a CNI's.
 export { createOnly, envVars, isCreateOnly, serviceAccountWithRoles } from '../index.js';
-export { cidrContains, ipFamily, parseQuantity } from '../index.js';
+export { cidrContains, cidrsOverlap, ipFamily, parseQuantity } from '../index.js';
 export { isRecord, readContainer, valueAt } from '../index.js';
 export type { AddonInput, AddonInputs, Bump, CloudAddon, CloudAddonSettings } from '../index.js';
 export type { AccessRule, BuiltObject, EnvSource, EnvVar, KubeObject } from '../index.js';

@@ -6,7 +6,7 @@ export type { AddonDefinition, Bump, CniPlugin, ProviderSettings } from '../inde
 export type { AddonPlugin, CloudAddonSettings, CloudClusterFacts } from '../index.js';
 
 // `validate` and `traits`.
-export { cidrContains, ipFamily, parseQuantity } from '../index.js';
+export { cidrContains, cidrsOverlap, ipFamily, parseQuantity } from '../index.js';
 export type { ClusterFacts, CniTraits, Finding, PortRule } from '../index.js';
 
 // Building objects.

@@ -1,4 +1,4 @@
-import { cidrContains } from '@netloom/core/cloud';
+import { cidrsOverlap } from '@netloom/core/cloud';
 import { describeAll, type Subnet } from '../../network/index.js';
 import { balancerError, type ReconcileContext } from '../model/index.js';
 
@@ -19,9 +19,6 @@ async function apartFrom(
   return apart;
 }
 
-const overlaps = (one: Subnet, other: Subnet): boolean =>
-  cidrContains(one.cidr, other.cidr) || cidrContains(other.cidr, one.cidr);
-
 /** The project sees every router only on a subnet of its own. */
 async function isIsolated(context: ReconcileContext, subnet: Subnet): Promise<boolean> {
   const routers = await context.topology.routersOn(subnet, context);
@@ -36,7 +33,11 @@ export async function cutOffFrom(
 ): Promise<Subnet[]> {
   const cutOff: Subnet[] = [];
   for (const to of await apartFrom(context, from, others)) {
-    if (overlaps(from, to) || (await isIsolated(context, from)) || (await isIsolated(context, to)))
+    if (
+      cidrsOverlap(from.cidr, to.cidr) ||
+      (await isIsolated(context, from)) ||
+      (await isIsolated(context, to))
+    )
       cutOff.push(to);
   }
   return cutOff;
@@ -50,7 +51,7 @@ export async function checkReach(
   creating: boolean,
 ): Promise<void> {
   for (const to of await apartFrom(context, from, nodeSubnets)) {
-    const overlap = overlaps(from, to);
+    const overlap = cidrsOverlap(from.cidr, to.cidr);
     const sure = overlap || (await isIsolated(context, from));
     const why = overlap ? 'their ranges overlap' : 'no router that the project sees joins them';
     const problem = `Subnet ${describeAll([from])} ${sure ? 'cannot' : 'may not'} reach the nodes' subnet ${describeAll([to])}: ${why}.`;

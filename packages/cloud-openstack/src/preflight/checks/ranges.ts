@@ -1,7 +1,6 @@
-import { cidrContains, type PreflightResult } from '@netloom/core/cloud';
+import { cidrContains, cidrsOverlap, type PreflightResult } from '@netloom/core/cloud';
 import { canonical } from '../../network/index.js';
 import type { Facts } from '../model.js';
-import { overlaps } from '../spans.js';
 import { cannotRead, distinct, nameOf, some } from '../words.js';
 
 interface Clash {
@@ -48,7 +47,7 @@ function fixedIps({ cloud }: Facts): { subnet_id: string; ip_address: string }[]
 function* inSubnets(facts: Facts, range: string): Iterable<Clash> {
   const { found } = facts.cloud.subnets;
   const ips = fixedIps(facts);
-  for (const subnet of [...found.values()].filter(({ cidr }) => overlaps(cidr, range))) {
+  for (const subnet of [...found.values()].filter(({ cidr }) => cidrsOverlap(cidr, range))) {
     const isOwn = ips.some(({ subnet_id }) => subnet_id === subnet.id);
     const whose = isOwn ? "the nodes'" : "the router's";
     yield { state: 'failed', with: `${whose} subnet ${nameOf(subnet)} (${subnet.cidr})` };
@@ -73,7 +72,7 @@ function* inRoutes(facts: Facts, range: string, isOfPods: boolean): Iterable<Cla
   ];
   for (const { routes, noun, ...owner } of tables) {
     for (const { destination, nexthop } of routes) {
-      if (destination.endsWith('/0') || !overlaps(destination, range)) continue;
+      if (destination.endsWith('/0') || !cidrsOverlap(destination, range)) continue;
       // A route to a node leads into this cluster.
       if (nodes.has(canonical(nexthop)) || ofLostNodes.includes(canonical(destination))) continue;
       const route = `the route to ${destination} via ${nexthop} on ${noun} ${nameOf(owner)}`;

@@ -1,8 +1,7 @@
 // Address pairs let a packet in no tunnel leave its node. One that goes by the router needs a route too.
-import type { PreflightResult } from '@netloom/core/cloud';
+import { cidrsOverlap, type PreflightResult } from '@netloom/core/cloud';
 import { canonical } from '../../network/index.js';
 import type { Facts, Family, Link, Outcome } from '../model.js';
-import { overlaps } from '../spans.js';
 import { bareTrafficOf, getsPairs, linksOf, podRangesOf, remediesFor } from '../traffic.js';
 import type { BareTraffic } from '../traffic.js';
 import { either, some } from '../words.js';
@@ -40,7 +39,7 @@ function judge(facts: Facts, traffic: Traffic): Outcome {
     routes.some(
       ({ destination, nexthop }) =>
         canonical(nexthop) === link.address &&
-        podRangesOf(facts, link, traffic).some((range) => overlaps(range, destination)),
+        podRangesOf(facts, link, traffic).some((range) => cidrsOverlap(range, destination)),
     );
   const nodes = linksOf(facts, traffic.family)
     .filter((link) => !isRouted(link))
