@@ -1,6 +1,6 @@
 // The provider as a library on real Octavia and Neutron, where others act in the same project.
 import { openstack } from '@netloom/cloud-openstack';
-import type { BalancedService, BalancerNode, NodeName, ProviderId } from '@netloom/core';
+import type { BalancedService, BalancerNode } from '@netloom/core';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import {
   bootServer,
@@ -19,6 +19,7 @@ import {
   type Port,
   type Subnet,
 } from '../testing/lab/openstack.js';
+import { nodeOf } from './inventory/testing/scene.js';
 
 const PREFIX = 'loadbalancer.openstack.org/';
 const INTERNAL = { 'service.beta.kubernetes.io/openstack-internal-load-balancer': 'true' };
@@ -28,9 +29,8 @@ const cloud = await openstackLab();
 const { octavia, neutron } = cloud.member;
 const conf = cloud.cloudConf({ LoadBalancer: { 'create-monitor': 'true' } });
 const config = [{ name: 'cloud.conf', bytes: Buffer.from(conf) }];
-// One for each Service, so that only Neutron can settle a contest between them.
-const providers = await Promise.all([0, 1].map(() => openstack.connect({ config, env: {} })));
-const balancers = providers[0]!.loadBalancers!;
+const provider = await openstack.connect({ config, env: {} });
+const balancers = provider.loadBalancers!;
 const reasons: string[] = [];
 const call = { onWarning: ({ reason }: { reason: string }) => void reasons.push(reason) };
 let nodes: BalancerNode[], before: string[], contested: FloatingIp;
@@ -62,14 +62,10 @@ const balancerOf = async ({ name }: BalancedService) =>
   )[0]!;
 
 beforeAll(async () => {
-  const server = await bootServer(cloud, 'lb-safety');
-  const { addr } = server.addresses.cluster!.find(({ version }) => version === 4)!;
-  const providerId = `openstack:///${server.id}` as ProviderId;
-  const addresses = [{ type: 'InternalIP', address: addr } as const];
-  nodes = [{ name: server.name as NodeName, providerId, addresses, labels: {} }];
+  nodes = [nodeOf(await bootServer(cloud, 'lb-safety'))];
   before = await inventory(cloud);
 });
-afterAll(() => Promise.all(providers.map((provider) => provider.close())));
+afterAll(() => provider.close());
 
 it('leaves no port behind when Octavia refuses a create', async () => {
   const refused: BalancedService = {
@@ -90,13 +86,17 @@ it(
     contested = await allocate();
     const loadBalancerIP = contested.floating_ip_address;
     const services = ['left', 'right'].map((name) => ({ ...serviceNamed(name), loadBalancerIP }));
-    const results = await Promise.allSettled(
-      services.map((service, index) => providers[index]!.loadBalancers!.ensure(service, nodes)),
+    await Promise.all(
+      services.map((one) =>
+        balancers.ensure({ ...one, loadBalancerIP: undefined, annotations: INTERNAL }, nodes),
+      ),
     );
+    // Through one provider, as in a controller: Neutron lets two overlapping writes both succeed.
+    const results = await Promise.allSettled(services.map((one) => balancers.ensure(one, nodes)));
     const won = results.findIndex(({ status }) => status === 'fulfilled');
     expect([results[won], results[1 - won]]).toMatchObject([
       { value: { ingress: [{ ip: loadBalancerIP }] } },
-      { reason: { message: expect.stringContaining('took it first') } },
+      { reason: { message: expect.stringContaining('is in use on port') } },
     ]);
     [winner, loser] = [services[won]!, services[1 - won]!];
     expect(await read(contested)).toMatchObject({
