@@ -63,7 +63,6 @@ async function startPod(name: string, node: CloudNode) {
       volumes: KINDS.map((kind) => ({ name: kind, persistentVolumeClaim: { claimName: kind } })),
     },
   });
-  // The disk comes first. To find a missing one, the driver would write to this machine's /sys.
   await forEachVolume((kind) =>
     sidecars.attach(kind, node.name, () => node.plug(linkOf(kind), diskFile(kind))),
   );

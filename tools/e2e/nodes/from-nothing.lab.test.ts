@@ -240,12 +240,12 @@ esac
 END
 chmod +x /usr/local/sbin/systemctl
 echo 'cni.bin_dir = "/srv/real"' >>/etc/containerd/config.toml
-setsid -f sh -c 'cat /run/restart; kill $(pidof containerd); while pidof containerd; do sleep 0.1; done
-  containerd & until ctr version; do sleep 0.1; done; echo >/run/restarted' </dev/null >/dev/null 2>&1`;
+setsid -f sh -c 'cat /run/restart; kill $0; while pidof containerd; do sleep 0.1; done
+  containerd & until ctr version; do sleep 0.1; done; echo >/run/restarted' "$0" </dev/null >/dev/null 2>&1`;
 
 it("a third party's tasks run, and the agent outlives its restart of containerd", async () => {
-  await second.exec('sh', '-ec', STAND_IN_SYSTEMD);
   const runtime = await second.exec('pidof', 'containerd');
+  await second.exec('sh', '-ec', STAND_IN_SYSTEMD, runtime);
   const tasks = [
     { kind: 'mount', path: '/srv/scratch', type: 'tmpfs', source: 'tmpfs' },
     { kind: 'file', path: '/srv/private', content: 'hunter2', mode: 0o600 },

@@ -9,7 +9,8 @@ import { useCloudCheck } from '../testing/check-file.js';
 const cloud = await openstackLab();
 const { addNode, check } = useCloudCheck();
 const clouds = `OS_CLIENT_CONFIG_FILE=${join(cloud.directory, 'clouds.yaml')}`;
-const shell = command('env', clouds, 'OS_CLOUD=lab', 'sh', '-ec');
+// The client prefers variables to the file, so a sourced openrc would aim it at another cloud.
+const shell = command('env', '-i', `PATH=${process.env.PATH}`, clouds, 'OS_CLOUD=lab', 'sh', '-ec');
 let servers: Server[];
 let ports: { id: string }[];
 

@@ -8,13 +8,14 @@ import type { VolumeAttachment } from 'kubernetes-types/storage/v1.js';
 import { expect } from 'vitest';
 import { NETLOOM_IMAGE } from '../../testing/lab/image.js';
 import { BUSYBOX, type Lab } from '../../testing/lab/kubernetes.js';
+import { IDLE, patchPod } from '../../testing/lab/stand-ins/data-plane.js';
 
 const DRIVER = 'cinder.csi.openstack.org';
 const CONTROLLER = 'netloom-cinder-controller';
 
 export type VolumeKind = 'ext4' | 'xfs' | 'block';
 
-/** For `netloom.patches`. The driver's containers stay as rendered, as do the sidecars' flags and rights. */
+/** For `netloom.patches`. The driver's commands stay as rendered, as do the sidecars' flags and rights. */
 export async function sidecarPatches(lab: Lab): Promise<object[]> {
   const folder = join(lab.directory, 'registrar');
   await build({
@@ -31,21 +32,25 @@ export async function sidecarPatches(lab: Lab): Promise<object[]> {
     command: ['node', '/stand-in/main.mjs'],
     volumeMounts: [{ name: 'stand-in', mountPath: '/stand-in', readOnly: true }],
   };
+  // To find a missing disk the driver writes to /sys, which in the lab is this machine's.
+  const driver = {
+    name: 'driver',
+    volumeMounts: [{ name: 'sys', mountPath: '/sys', readOnly: true }],
+  };
   const idle = ['provisioner', 'attacher', 'resizer'].map((name) => ({
     name,
     image: BUSYBOX,
-    command: ['sh', '-c', 'trap exit TERM; sleep 3600 & wait', name],
+    command: ['sh', '-c', IDLE, name],
   }));
-  const patch = (kind: string, name: string, spec: object) => ({
-    target: { kind, name },
-    merge: { spec: { template: { spec } } },
-  });
   return [
     // The lab's cloud answers only on a node's loopback.
-    patch('Deployment', CONTROLLER, { hostNetwork: true, containers: idle }),
-    patch('DaemonSet', 'netloom-cinder-node', {
-      containers: [registrar],
-      volumes: [{ name: 'stand-in', hostPath: { path: folder } }],
+    patchPod('Deployment', CONTROLLER, { hostNetwork: true, containers: idle }),
+    patchPod('DaemonSet', 'netloom-cinder-node', {
+      containers: [driver, registrar],
+      volumes: [
+        { name: 'stand-in', hostPath: { path: folder } },
+        { name: 'sys', hostPath: { path: '/sys' } },
+      ],
     }),
   ];
 }
