@@ -9,10 +9,12 @@ import type { DataPlane } from './data-plane.js';
 const POOL = '10.32.0.0/12';
 const CONFIG = '/host/etc/cni/net.d/10-weave.conflist';
 const IMAGES = ['weave-kube', 'weave-npc'];
-const archives = IMAGES.map((name) =>
-  join(process.env.NETLOOM_LAB_IMAGES ?? '/nowhere', `${name}.tar`),
-);
-export const isRealWeave = archives.every((path) => existsSync(path));
+const folder = process.env.NETLOOM_LAB_IMAGES;
+const archives = folder ? IMAGES.map((name) => join(folder, `${name}.tar`)) : [];
+export const isRealWeave = archives.length > 0;
+
+const missing = archives.find((path) => !existsSync(path));
+if (missing) throw new Error(`NETLOOM_LAB_IMAGES is set, but there is no ${missing}.`);
 
 const WEAVE: DataPlane = {
   name: 'weave',
