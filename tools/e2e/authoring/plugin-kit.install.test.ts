@@ -94,7 +94,8 @@ describe.each([
 });
 
 test('a new add-on passes its type check', async () => {
-  expect((await shell(join(home, 'my-agent')).attempt('npm', 'run', 'typecheck')).code).toBe(0);
+  const { code, stdout } = await shell(join(home, 'my-agent')).attempt('npm', 'run', 'typecheck');
+  expect(code, stdout).toBe(0);
 });
 
 test('a new cloud builds, passes its type check and its suite, and is loaded', async () => {

@@ -66,11 +66,13 @@ it('pauses, shows its progress, and holds an apply off', MINUTES, async () => {
 
 it("aborts half way, loses no request, and keeps another's cordon", MINUTES, async () => {
   await cluster.lab.kubectl('cordon', 'n3');
+  const before = await tally();
   const { code, stderr, result } = await cluster.migrate(calico.spec, '--abort');
   expect(code, stderr).toBe(0);
   expect(result).toMatchObject({ state: 'aborted', moved: [{ name: 'n2' }, { name: 'n3' }] });
   const { answered, lost } = await tally();
   console.info(`there and back: ${answered} answered, ${lost.length} lost`);
+  expect(answered).toBeGreaterThan(before.answered);
   expect(lost).toEqual([]);
   expect(await cluster.cordoned()).toBe('n3');
   await cluster.lab.kubectl('uncordon', 'n3');

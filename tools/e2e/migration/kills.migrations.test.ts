@@ -1,8 +1,9 @@
 // One migration, killed in every phase. Each test starts where the one before it ended.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { afterAll, beforeAll, expect, inject, it } from 'vitest';
+import { afterAll, beforeAll, expect, inject, it, onTestFinished } from 'vitest';
 import { netloomImage } from '../testing/lab/image.js';
+import { BUSYBOX } from '../testing/lab/kubernetes.js';
 import { PROVIDERS, startCluster, type Cluster } from './testing/cluster.js';
 import { startLoad, startService } from './testing/load.js';
 import { MINUTES } from './testing/pair.js';
@@ -30,7 +31,9 @@ async function killOnce(isTime: () => Promise<boolean>, ...flags: string[]): Pro
     ...cluster.flagsFor(spec),
     ...flags,
   ];
+  expect(await isTime(), 'the last kill came a phase too late').toBe(false);
   const child = spawn(process.execPath, argv, { stdio: ['ignore', 'ignore', 'pipe'] });
+  onTestFinished(() => void child.kill('SIGKILL'));
   const closed = once(child, 'close');
   let stderr = '';
   child.stderr.on('data', (text) => (stderr += text));
@@ -78,7 +81,7 @@ it('keeps each node on its network while one joins and two reboot', MINUTES, asy
     await lab.kubectl(
       'run',
       name,
-      '--image=localhost/busybox:lab',
+      `--image=${BUSYBOX}`,
       `--overrides=${overrides}`,
       '--',
       'sleep',

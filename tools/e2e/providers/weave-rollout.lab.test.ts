@@ -2,12 +2,11 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { weaveCluster } from '../testing/cli.js';
 import { startLab, type Lab } from '../testing/lab/kubernetes.js';
+import { IDLE, script } from '../testing/lab/stand-ins/data-plane.js';
 
 const GOOD = '2.8.1';
 const NEVER_READY = '2.8.2';
 
-const script = (body: string) => `#!/bin/sh\n${body}\n`;
-const IDLE = 'trap exit TERM; sleep 86400 & wait';
 const ANSWER_PROBE = 'touch /tmp/status; httpd -p 127.0.0.1:6784 -h /tmp';
 const COMPLAIN = String.raw`printf '\033[31mno peers\033[0m, password=hunter22\n'`;
 

@@ -70,7 +70,7 @@ it('verifies a first install, once its nodes have turned Ready', async () => {
     before: { ok: false },
     after: { ok: true, nodes: ['n1', 'n2', 'n3'] },
   });
-  expect(await trafficFlows()).toEqual([true, true]);
+  await expect.poll(trafficFlows).toEqual([true, true]);
 });
 
 it('undoes a Calico that is Ready and carries no traffic', async () => {

@@ -41,7 +41,10 @@ export function firewallContract(cloud: TestCloud): void {
       type Details = { quota: Record<string, { limit: number; used: number; reserved: number }> };
       return (await neutron.get<Details>(`/v2.0/quotas/${ids.project_id}/details`)).quota;
     };
-    const groups = [await group({}), await group({})];
+    // A project's first group brings the default one with it.
+    const groups = [await group({})];
+    const before = await usage();
+    groups.push(await group({}));
     const ports: Port[] = [];
     for (const { id } of groups) {
       const fields = { network_id: ids.twin_network_id, security_groups: [id] };
@@ -51,8 +54,8 @@ export function firewallContract(cloud: TestCloud): void {
     expect(await listNeutron(cloud, `ports?${query}`)).toHaveLength(2);
     const { security_group, security_group_rule } = await usage();
     expect(security_group).toMatchObject({ limit: -1, reserved: expect.any(Number) });
-    expect(security_group?.used).toBeGreaterThanOrEqual(2);
-    expect(security_group_rule?.used).toBeGreaterThanOrEqual(4);
+    expect(security_group!.used - before.security_group!.used).toBe(1);
+    expect(security_group_rule!.used - before.security_group_rule!.used).toBe(2);
     for (const { id } of ports) await neutron.delete(`/v2.0/ports/${id}`);
     for (const { id } of groups) await neutron.delete(`/v2.0/security-groups/${id}`);
   });
