@@ -43,7 +43,7 @@ export const scale: Suite = async (bench) => {
       [NETLOOM]: contestant(NETLOOM, FULL),
       [A_TENTH]: contestant(A_TENTH, TENTH),
     });
-    bench.progress(`two quiet minutes, then ${CHURN_MINUTES} of churn, at both sizes`);
+    bench.progress(`three quiet minutes, then ${CHURN_MINUTES} of churn, at both sizes`);
     const soakResults = [...kept].map(async ([name, running]): Promise<[string, SoakResult[]]> => [
       name,
       [await soak(bench, running)],
@@ -57,6 +57,8 @@ export const scale: Suite = async (bench) => {
 async function soak({ signal }: Bench, { testbed, daemon }: Running): Promise<SoakResult> {
   const { nodes } = testbed.size;
   testbed.addOtherServers(nodes * FEW_OTHER_SERVERS);
+  // The first minute also has the first sweep, which would hide as many added calls.
+  await daemon.during(quietMinute(testbed, signal));
   const quietAmongFew = await daemon.during(quietMinute(testbed, signal));
   testbed.addOtherServers(nodes * (MANY_OTHER_SERVERS - FEW_OTHER_SERVERS));
   const quietAmongMany = await daemon.during(quietMinute(testbed, signal));
