@@ -17,7 +17,7 @@ export function cidrContains(outer: string, inner: string): boolean {
   return a !== undefined && b !== undefined && contains(a, b);
 }
 
-/** Whether the two, each a range or one address, share an address. False if either is malformed. */
+/** Whether two ranges, or a range and one address, share an address. False if either is malformed. */
 export function cidrsOverlap(one: string, other: string): boolean {
   return cidrContains(one, other) || cidrContains(other, one);
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cidrContains, formatCidr, networkOf } from '../../base/cidr.js';
+import { cidrContains, cidrsOverlap, formatCidr, networkOf } from '../../base/cidr.js';
 import { codes, read, refusal, withSpec } from '../../testing/clusters.js';
 
 const anyRange = fc
@@ -66,7 +66,7 @@ test('pods are refused exactly when they overlap the node network', () => {
   fc.assert(
     fc.property(anyRange, anyRange, (pods, nodes) => {
       const file = withSpec(`podCIDR: ${pods}\nnetworkCIDR: ${nodes}`);
-      if (cidrContains(pods, nodes) || cidrContains(nodes, pods)) {
+      if (cidrsOverlap(pods, nodes)) {
         expect(codes(refusal(file))).toContain('pods-overlap-nodes');
       } else expect(read(file).podCIDRs).toEqual([pods]);
     }),
